@@ -1,0 +1,1 @@
+"""World arrays and the compiled mechanics. Knows nothing of Mesa."""

@@ -1,0 +1,96 @@
+"""How actions, states, positions and intersections are numbered.
+
+A *junction* is an intersection's number. Its *word* has a bit for each of its twelve *lanes* (a heading
+with an intent), set while a car waits there, and one for the light. A *spot* is a junction with a lane.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .jit import inline
+
+NONE, FORWARD, LEFT, RIGHT = range(4)
+EAST, SOUTH, WEST, NORTH = range(4)
+MOVES = (FORWARD, LEFT, RIGHT)
+OK = 0
+ACTIONS, HEADINGS, OUTCOMES = 4, 4, 5
+
+VIEWS = 128  # a light and three approaches
+STATES = 3 * VIEWS
+
+LANES = 12
+LANE_BITS = 4
+LIGHT_BIT = 12
+NORTH_SOUTH_OPEN = 1 << LIGHT_BIT
+WORDS = 2 * NORTH_SOUTH_OPEN
+
+QUARTER_TURNS = (0, 0, 3, 1)  # clockwise, by action
+STEP_EAST = (1, 0, -1, 0)  # by heading
+STEP_SOUTH = (0, 1, 0, -1)
+
+
+@inline
+def lane_at(heading: int, intent: int) -> int:
+    return (intent - 1) * HEADINGS + heading
+
+
+@inline
+def spot_at(junction: int, heading: int, intent: int) -> int:
+    return junction << LANE_BITS | lane_at(heading, intent)
+
+
+@inline
+def junction_of(spot: int) -> int:
+    return spot >> LANE_BITS
+
+
+@inline
+def lane_of(spot: int) -> int:
+    return spot & 15
+
+
+@inline
+def heading_of(spot: int) -> int:
+    return spot & 3
+
+
+@inline
+def intent_of(spot: int) -> int:
+    return (lane_of(spot) >> 2) + 1
+
+
+@inline
+def view_number(green: int, oncoming: int, left: int, right: int) -> int:
+    return green << 6 | oncoming << 4 | left << 2 | right
+
+
+@inline
+def light_of(view: int) -> int:
+    return view >> 6
+
+
+@inline
+def state_number(waypoint: int, view: int) -> int:
+    return (waypoint - 1) * VIEWS + view
+
+
+def _tabulate_sight() -> NDArray[np.uint8]:
+    words = np.arange(WORDS)
+
+    def first_present(heading: int, intents: tuple[int, ...]) -> NDArray[np.int64]:
+        present = [words >> lane_at(heading % HEADINGS, intent) & 1 == 1 for intent in intents]
+        return np.select(present, intents, NONE)
+
+    def view(heading: int) -> int:
+        parts: list = [
+            words >> LIGHT_BIT == heading % 2,
+            first_present(heading + 2, (LEFT, FORWARD, RIGHT)),
+            first_present(heading + 1, (FORWARD, LEFT, RIGHT)),
+            first_present(heading + 3, (FORWARD, LEFT, RIGHT)),
+        ]
+        return view_number(*parts)
+
+    return np.array([view(heading) for heading in range(HEADINGS)], dtype=np.uint8)
+
+
+SIGHT = _tabulate_sight()  # [heading, word] -> view
