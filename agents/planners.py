@@ -1,0 +1,65 @@
+"""Route planners: they give the cab its waypoint."""
+
+import itertools
+import math
+
+import numpy as np
+
+from ..engine import routing
+from .state import ACTIONS, MOVES, STATES, Action, Heading, Light
+from .wiring.rulebook import Rulebook
+
+
+class Planner:
+    """Write `waypoint`. Like a rule, it is asked about every case once, when the model is built."""
+
+    def prepare(self, width: int, height: int, num_dummies: int, rules: Rulebook) -> None:
+        """Called first."""
+
+    def waypoint(self, east: int, south: int, heading: Heading, light: Light) -> Action:
+        """The move to make when the destination is this many blocks east and south, the short way round."""
+        raise NotImplementedError("a planner needs a waypoint(east, south, heading, light) method")
+
+
+class AxisPlanner(Planner):
+    """Closes the east-west gap first, then the north-south gap."""
+
+    def waypoint(self, east: int, south: int, heading: Heading, light: Light) -> Action:
+        wanted = []
+        if east:
+            wanted.append(Heading.EAST if east > 0 else Heading.WEST)
+        if south:
+            wanted.append(Heading.SOUTH if south > 0 else Heading.NORTH)
+        for direction, move in itertools.product(wanted, MOVES):
+            if heading.after(move) is direction:
+                return move
+        return Action.RIGHT  # the destination is straight behind: start a U-turn
+
+
+class LightsPlanner(Planner):
+    """Picks the waypoint with the least expected time to go, seeing only the cab's own light.
+
+    It expects a cab that does what the rules reward best, so it turns right on red where that pays.
+    """
+
+    def prepare(self, width: int, height: int, num_dummies: int, rules: Rulebook) -> None:
+        cars_per_approach = num_dummies / (width * height * len(Heading))
+        self._ticks_to_go = routing.ticks_to_go(width, height, _responses(rules, cars_per_approach)).round(6)
+
+    def waypoint(self, east: int, south: int, heading: Heading, light: Light) -> Action:
+        ticks = self._ticks_to_go[east, south, heading].tolist()
+        # At red, two waypoints can both mean "wait": name the move that it is waiting to make.
+        return min(MOVES, key=lambda move: (ticks[light][move], ticks[Light.GREEN][move]))
+
+
+def _responses(rules: Rulebook, cars_per_approach: float) -> np.ndarray:
+    """The chance of each action, given the light and the waypoint, in traffic of this density."""
+    no_car = math.exp(-cars_per_approach)
+    chance = {action: (1 - no_car) / len(MOVES) if action else no_car for action in ACTIONS}
+    responses = np.zeros((len(Light), len(ACTIONS), len(ACTIONS)))
+    for state in STATES:
+        action = rules.best_action(state)
+        moved = action if rules.is_legal(state, action) else Action.NONE
+        traffic = chance[state.oncoming] * chance[state.left] * chance[state.right]
+        responses[state.light, state.waypoint, moved] += traffic
+    return responses

@@ -1,0 +1,96 @@
+"""The cab's memory: a value for each action in each situation that it can tell apart."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..engine.errors import SmartcabError
+from .state import ACTIONS, FEATURE_VALUES, Action, State
+from .wiring.features import DEADLINE, Feature, feature_name, group_states
+
+
+class QTable:
+    """`table[state]` is the state's four Q-values, and `table[state, action]` is one. Both can be set.
+
+    States that agree on all of `features` share their values. A feature is the name of a part of the state,
+    `"deadline"`, or a function of the state. With the deadline, the table has a layer of rows for each
+    number of ticks left, from 0 to `longest_deadline`.
+    """
+
+    def __init__(
+        self,
+        features: Sequence[Feature] = tuple(FEATURE_VALUES),
+        longest_deadline: int = 0,
+        initial: float = 0,
+    ) -> None:
+        self.definition = tuple(features)
+        self.features = tuple(map(feature_name, features))
+        self.has_deadline = DEADLINE in features
+        self.groups = group_states([feature for feature in features if feature != DEADLINE])
+        self.group_count = int(self.groups.max()) + 1
+        self.layers = longest_deadline + 1 if self.has_deadline else 1
+        self._values = np.full((self.layers * self.group_count, len(ACTIONS)), float(initial))
+        self._visits = np.zeros(self._values.shape, np.int64)
+
+    @property
+    def values(self) -> NDArray[np.float64]:
+        """[row, action]. Change it in place: the compiled loop shares it."""
+        return self._values
+
+    @property
+    def visits(self) -> NDArray[np.int64]:
+        """[row, action]: how often the action has been tried."""
+        return self._visits
+
+    def row(self, state: State) -> int:
+        group = self.groups.item(state.number)
+        if not self.has_deadline:
+            return group
+        if state.deadline is None or not 0 <= state.deadline < self.layers:
+            raise SmartcabError(
+                f"This Q-table needs a state with a deadline from 0 to {self.layers - 1}: "
+                "use state.with_deadline(ticks)."
+            )
+        return state.deadline * self.group_count + group
+
+    def best_actions(self, state: State) -> list[Action]:
+        """Every action tied for the highest value."""
+        values = self[state]
+        return [action for action in ACTIONS if values[action] == values.max()]
+
+    def __getitem__(self, key: State | tuple[State, Action]) -> NDArray[np.float64]:
+        return self._values[self._place(key)]
+
+    def __setitem__(self, key: State | tuple[State, Action], value: ArrayLike) -> None:
+        self._values[self._place(key)] = value
+
+    def _place(self, key: State | tuple[State, Action]) -> tuple[int, int | slice]:
+        state, action = key if isinstance(key, tuple) else (key, slice(None))
+        return self.row(state), action
+
+    def by_state(self) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """Copies of the values and the visits, by [ticks left, state, action]; one layer without a deadline."""
+        rows = self._rows_by_state()
+        return self._values[rows], self._visits[rows]
+
+    def fill(self, values: NDArray[np.float64], visits: NDArray[np.int64]) -> Self:
+        """Take over what `by_state` gave. States that share a row here must agree there."""
+        rows = self._rows_by_state()
+        if len(rows) >= len(values):
+            if len(values) > 1:
+                rows = rows[: len(values)]  # longer deadlines stay unlearned
+            self._values[rows], self._visits[rows] = values, visits
+            if (self._values[rows] == values).all():
+                return self
+        raise SmartcabError(
+            f"The policy tells apart states that the features {', '.join(self.features)} do not."
+        )
+
+    def _rows_by_state(self) -> NDArray[np.int64]:
+        return np.arange(self.layers)[:, None] * self.group_count + self.groups
+
+    def __repr__(self) -> str:
+        tried = np.count_nonzero(self._visits.any(axis=1))
+        return f"<QTable over {', '.join(self.features)}: {tried} of {len(self._values)} rows visited>"

@@ -1,0 +1,5 @@
+from .learners import QLearner
+
+
+class TreeLearner(QLearner):
+    pass

@@ -1,0 +1,1 @@
+"""What joins the agents to the engine's arrays and to Mesa. No behaviour is decided here."""

@@ -1,0 +1,38 @@
+"""A learner's handles on the engine."""
+
+from typing import Any
+
+from ...engine.errors import SmartcabError
+from ...engine.learning import Learning
+from ..q_table import QTable
+from ..state import ACTIONS, Action
+
+
+class WiredLearner:
+    cab: Any
+    q_table: QTable
+    memory: Learning  # the Q-table and this trial's rates, as the engine holds them
+
+    def attach(self, cab: Any, memory: Learning) -> None:
+        self.cab, self.q_table, self.memory = cab, cab.q_table, memory
+
+    @property
+    def epsilon(self) -> float:
+        return self.memory.dials["epsilon"].item()
+
+    @property
+    def alpha(self) -> float:
+        """This trial's step size; 1 under the 1/n rule, which divides it by `q_table.visits`."""
+        return self.memory.dials["alpha"].item()
+
+    @property
+    def gamma(self) -> float:
+        return self.memory.dials["gamma"].item()
+
+
+def checked_action(action: Action) -> Action:
+    """The engine does not check its indices, so every action is checked on the way in."""
+    if action not in ACTIONS:
+        names = ", ".join(f"Action.{each.name}" for each in ACTIONS)
+        raise SmartcabError(f"The cab's action must be one of {names}, not {action!r}.")
+    return action

@@ -1,0 +1,94 @@
+"""Whether an agent still behaves as the compiled loop does.
+
+The loop stands in for the stock agents' methods, so it may be used only while they are unchanged. A
+subclass or a patch shows in the class. An edit to a file shows in the digest of its code.
+"""
+
+import ast
+import hashlib
+import json
+from collections.abc import Iterable
+from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
+from types import FunctionType
+
+from ..cab import Smartcab
+from ..drivers import RandomDriver
+from ..dummy import DummyCar
+from ..learners import QLearner
+from ..lights import TrafficLight
+
+FOLDER = Path(__file__).parent.parent
+DIGESTS_FILE = Path(__file__).with_name("digests.json")
+DIGESTS: dict[str, str] = json.loads(DIGESTS_FILE.read_bytes())
+
+
+def digest(file: str) -> str:
+    """Of the code alone: comments, docstrings and layout do not count, nor does Python's version."""
+    tree = ast.parse((FOLDER / file).read_bytes())
+    return hashlib.sha256(repr(_shape(tree)).encode()).hexdigest()[:16]
+
+
+def _shape(node: object) -> object:
+    if isinstance(node, list):
+        return [_shape(item) for item in node if not _is_docstring(item)]
+    if isinstance(node, ast.JoinedStr):
+        return "message"  # parsed differently from Python 3.12 on
+    if isinstance(node, ast.AST):
+        return type(node).__name__, [
+            (name, _shape(value))
+            for name, value in ast.iter_fields(node)
+            if value != [] and value is not None
+        ]
+    return node
+
+
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+EDITED = {file for file, recorded in DIGESTS.items() if digest(file) != recorded}
+
+
+class Stock:
+    """The methods of a class as they were at import."""
+
+    def __init__(self, cls: type, files: Iterable[str] = (), methods: Iterable[str] | None = None) -> None:
+        self._methods = tuple(methods or _own_methods(cls))
+        self._look_up = attrgetter(*self._methods)
+        self._originals = self._look_up(cls)
+        self.edited_files = sorted(EDITED.intersection(files))
+
+    def stands_for(self, cls: type) -> bool:
+        return not self.edited_files and self._look_up(cls) == self._originals
+
+    def is_patched(self, instance: object) -> bool:
+        return not vars(instance).keys().isdisjoint(self._methods)
+
+
+def _own_methods(cls: type) -> list[str]:
+    package = cls.__module__.partition(".")[0]
+    return [
+        name
+        for ancestor in cls.__mro__
+        if ancestor.__module__.partition(".")[0] == package
+        for name, value in vars(ancestor).items()
+        if isinstance(value, FunctionType | property | cached_property) and not name.startswith("_")
+    ]
+
+
+_CAR_FILES = ("wiring/base.py", "wiring/cars.py")
+_LEARNER_FILES = ("learners.py", "q_table.py", "wiring/memory.py")
+
+CAB = Stock(Smartcab, ("cab.py", *_CAR_FILES))
+DUMMY = Stock(DummyCar, ("dummy.py", *_CAR_FILES))
+LIGHT = Stock(TrafficLight, ("lights.py", "wiring/base.py", "wiring/signals.py"))
+Q_LEARNER = Stock(QLearner, _LEARNER_FILES, ("choose", "learn"))
+DRIVER = Stock(RandomDriver, (*_LEARNER_FILES, "drivers.py"), ("choose", "learn"))
+NO_REVIEW = Stock(QLearner, ("learners.py",), ("review",))
+
+
+def record_digests() -> None:
+    """For maintainers, once the engine does what the edited files say: see docs/architecture.md."""
+    DIGESTS_FILE.write_text(json.dumps({file: digest(file) for file in DIGESTS}, indent=2) + "\n")

@@ -1,0 +1,22 @@
+"""The Mesa models and their settings."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ..engine.errors import SmartcabError
+from .settings import PRESETS, Settings
+
+if TYPE_CHECKING:
+    from .city import CityModel
+    from .study import SmartcabModel
+
+__all__ = ["PRESETS", "CityModel", "Settings", "SmartcabError", "SmartcabModel"]
+
+_HOMES = {"CityModel": ".city", "SmartcabModel": ".study"}
+
+
+def __getattr__(name: str) -> Any:
+    # The models are imported on first use, so that reading the settings does not cost an import of Mesa.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name], __name__), name)

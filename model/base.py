@@ -1,0 +1,41 @@
+"""What the city and the taxi share as Mesa models."""
+
+import secrets
+from typing import Any
+
+import mesa
+import numpy as np
+
+from ..engine.errors import SmartcabError
+from .settings import SEEDS
+
+
+def choose_seed(rng: Any, run_seed: Any) -> Any:
+    """One whole number that reproduces the run: from Mesa's `rng` or from `run_seed`, or else drawn."""
+    if rng is None:
+        return secrets.randbits(32) if run_seed is None else run_seed
+    if isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence | list | tuple):
+        rng = np.random.default_rng(rng).integers(2**32)
+    try:
+        seed = SEEDS.parse(rng)
+    except ValueError as error:
+        raise SmartcabError(f"rng {error}") from None
+    if run_seed not in (None, seed):
+        raise SmartcabError(f"Give rng or run_seed, not both: they are {seed} and {run_seed}.")
+    return seed
+
+
+class SeededModel(mesa.Model):
+    def __init__(self, seed: Any) -> None:
+        super().__init__(rng=seed)
+        self.seed: int = seed
+        # Apart from `self.rng`, so that a user's own draws leave the world's as they were.
+        self._engine_rng = np.random.default_rng([seed, 1])
+        self._agents_made = 0
+
+    def register_agent(self, agent: Any) -> None:
+        super().register_agent(agent)
+        # Mesa 3.3 counts ids in a class-level dict, which would keep every model alive for good.
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)
+        self._agents_made += 1
+        agent.unique_id = self._agents_made

@@ -1,0 +1,112 @@
+"""From a setting's value (a name, `file.py:Name` or an object) to the part itself, and back to text."""
+
+import hashlib
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .. import agents
+from ..agents import schedules
+from ..agents.wiring.rulebook import Rulebook
+from ..engine.errors import SmartcabError
+from .kinds import Part, Parts, did_you_mean, is_reference
+from .settings import Declared
+
+IN_PYTHON = " (given in Python)"
+
+
+def load(reference: str) -> Any:
+    """Run `file.py`, once for each version of its text, and return its `Name`."""
+    file, _, name = reference.rpartition(":")
+    path = Path(file).expanduser().resolve()
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise SmartcabError(f"Cannot read {file}: {error.strerror}.") from None
+    module_name = "smartcab_user_" + hashlib.sha256(bytes(path) + source).hexdigest()[:12]
+    module = sys.modules.get(module_name) or _run(module_name, path, source)
+    if not hasattr(module, name):
+        raise SmartcabError(f"{file} defines nothing called {name!r}.{did_you_mean(name, vars(module))}")
+    return getattr(module, name)
+
+
+def _run(module_name: str, path: Path, source: bytes) -> ModuleType:
+    # Compiled here, not imported: Python's bytecode cache can miss an edit made within the same second.
+    module = sys.modules[module_name] = ModuleType(module_name)
+    module.__file__ = str(path)
+    sys.path.append(str(path.parent))  # for the file's imports of its neighbours
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except BaseException:
+        del sys.modules[module_name]
+        raise
+    finally:
+        sys.path.remove(str(path.parent))
+    return module
+
+
+def _kind(settings: Declared, name: str) -> Any:
+    return settings.declared()[name].metadata["kind"]
+
+
+def _resolve(kind: Part, value: Any) -> Any:
+    if is_reference(value):
+        return load(value)
+    if not isinstance(value, str) or isinstance(kind, Parts):
+        return value
+    return getattr(agents if kind.base else schedules, kind.names[value])
+
+
+def class_for(settings: Declared, name: str) -> type:
+    kind = _kind(settings, name)
+    part = _resolve(kind, getattr(settings, name))
+    if not (isinstance(part, type) and issubclass(part, getattr(agents, kind.base))):
+        raise SmartcabError(f"{name} must be a subclass of smartcab.agents.{kind.base}, not {part!r}.")
+    return part
+
+
+def instance_for(settings: Declared, name: str) -> Any:
+    kind = _kind(settings, name)
+    part = _resolve(kind, getattr(settings, name))
+    return part if isinstance(part, getattr(agents, kind.base)) else class_for(settings, name)()
+
+
+def schedule_for(settings: Declared, name: str) -> Any:
+    part = _resolve(_kind(settings, name), getattr(settings, name))
+    if not (isinstance(part, schedules.Schedule) or callable(part)):
+        raise SmartcabError(f"{name} must be a name or a function of the trial's number, not {part!r}.")
+    return part
+
+
+def features_for(settings: Any) -> list[Any]:
+    features = [_resolve(_kind(settings, "features"), feature) for feature in settings.features]
+    for given, feature in zip(settings.features, features, strict=True):
+        if not (callable(feature) or (isinstance(given, str) and feature is given)):
+            raise SmartcabError(f"features must be names or functions of the state, not {feature!r}.")
+    return features
+
+
+def describe(settings: Declared) -> dict[str, Any]:
+    """The settings as plain values, fit for JSON. An object is described; it cannot be rebuilt from this."""
+    return {name: _label(_kind(settings, name), getattr(settings, name)) for name in settings.declared()}
+
+
+def _label(kind: Any, value: Any) -> Any:
+    if isinstance(kind, Parts) and isinstance(value, tuple):
+        return ",".join(_label(kind, item) for item in value)
+    if not isinstance(kind, Part) or value is None or isinstance(value, str):
+        return value
+    if isinstance(value, Rulebook):
+        return value.label
+    named = value if hasattr(value, "__qualname__") else type(value)
+    if kind.base and (named is value or not vars(value)):
+        for stock_name, class_name in kind.names.items():
+            if named is getattr(agents, class_name):
+                return stock_name
+    return named.__qualname__ + IN_PYTHON
+
+
+def is_code(label: Any) -> bool:
+    """Whether a value from `describe` stands for a user's code."""
+    return isinstance(label, str) and (".py:" in label.lower() or IN_PYTHON in label)

@@ -1,0 +1,183 @@
+"""Every setting, with its default, range and help. Python, the command line and the page all read them here."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from ..engine.errors import SmartcabError
+from .kinds import Choice, Flag, Kind, Number, Part, Parts, Whole, did_you_mean
+
+MOST_TRIALS = 5_000_000
+LONGEST_SIDE = 500
+DEFAULT_TRAIN_TRIALS = 80_000  # enough to meet the rarest state a dozen times
+AVERAGING = "1/n"
+
+RULES = Part({"us": "USRules", "classic": "ClassicRules"}, "RuleSet")
+PLANNERS = Part({"lights": "LightsPlanner", "axis": "AxisPlanner"}, "Planner")
+DRIVERS = {"random": "RandomDriver", "idle": "IdleDriver", "optimal": "OptimalDriver"}
+LEARNERS = Part({"q": "QLearner", "tree": "TreeLearner", **DRIVERS}, "Learner")
+SCHEDULES = Part(
+    {
+        name: name.upper().replace("-", "_")
+        for name in ("constant", "linear", "power", "inverse-square", "exp", "cos")
+    }
+)
+SENSES = ("waypoint", "light", "oncoming", "left", "right")
+FEATURES = Parts({name: name for name in (*SENSES, "deadline")})
+EXPLORATIONS = Choice(("least-tried", "random"))
+SEEDS = Whole(0, 2**63 - 1)
+
+_ORIGINAL = {"rules": "classic", "planner": "axis", "explore": "random"}
+PRESETS: dict[str, dict[str, Any]] = {
+    "no-learning": {**_ORIGINAL, "learner": "random", "train_trials": 20, "test_trials": 10},
+    "default-learning": {
+        **_ORIGINAL,
+        "epsilon_schedule": "linear",
+        "epsilon_decay": 0.05,
+        "alpha": 0.5,
+        "tolerance": 0.05,
+        "test_trials": 10,
+    },
+    "improved-learning": {
+        **_ORIGINAL,
+        "epsilon_schedule": "exp",
+        "epsilon_decay": 0.001,
+        "alpha": 0.001,
+        "tolerance": 0.01,
+        "test_trials": 100,
+    },
+}
+
+
+def setting(default: Any, kind: Kind, help: str, group: str) -> Any:
+    return dataclasses.field(default=default, metadata={"kind": kind, "help": help, "group": group})
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A set of settings, checked as it is made."""
+
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]]
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """What is given wins over the preset, and that over the defaults. None counts as not given."""
+        given = {name: cls.parse(name, value) for name, value in given.items()}
+        given = {name: value for name, value in given.items() if value is not None}
+        return cls(**cls._recipe(given) | given)
+
+    @classmethod
+    def _recipe(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return dict(cls.presets.get(given.get("preset", ""), {}))
+
+    @classmethod
+    def declared(cls) -> dict[str, dataclasses.Field[Any]]:
+        return {field.name: field for field in dataclasses.fields(cls)}
+
+    @classmethod
+    def parse(cls, name: str, value: Any) -> Any:
+        field = cls.__dataclass_fields__.get(name)
+        if field is None or not field.metadata:
+            raise SmartcabError(f"Unknown setting {name!r}.{did_you_mean(name, cls.declared())}")
+        try:
+            return None if value is None else field.metadata["kind"].parse(value)
+        except ValueError as error:
+            raise SmartcabError(f"{name} {error}") from None
+
+    def __post_init__(self) -> None:
+        for name, field in self.declared().items():
+            value = self.parse(name, getattr(self, name))
+            object.__setattr__(self, name, field.default if value is None else value)
+
+
+@dataclass(frozen=True)
+class LearningSettings(Declared):
+    """What the city and the taxi share."""
+
+    run_seed: int | None = setting(None, SEEDS, "random seed (default: one is drawn, and recorded)", "run")
+    explore: str = setting("least-tried", EXPLORATIONS, "which action an exploring learner takes", "learning")
+    epsilon: float = setting(1.0, Number(), "chance of exploring, before its schedule scales it", "learning")
+    epsilon_schedule: Any = setting(
+        "linear",
+        SCHEDULES,
+        "how epsilon falls over trials t: 1, 1-at, a^t, 1/t^2, exp(-at), cos(at)",
+        "learning",
+    )
+    epsilon_decay: float | None = setting(
+        None,
+        Number(0, 100),
+        "the schedule's a (default: it reaches the tolerance as training ends)",
+        "learning",
+    )
+    tolerance: float = setting(
+        0.05, Number(exclusive=True), "epsilon below which training ends, if no length is given", "learning"
+    )
+    alpha: float | str = setting(
+        AVERAGING, Number(word=AVERAGING), "step size; 1/n averages all tries of an action", "learning"
+    )
+    alpha_schedule: Any = setting("constant", SCHEDULES, "how alpha falls; 1/n then counts as 1", "learning")
+    alpha_decay: float | None = setting(None, Number(0, 100), "as epsilon_decay, for alpha", "learning")
+    gamma: float = setting(0.0, Number(), "weight of future reward", "learning")
+    initial_q: float = setting(0.0, Number(-1e6, 1e6), "Q-value of an action not yet tried", "learning")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.alpha_decay is not None and self.alpha_schedule == "constant":
+            raise SmartcabError("alpha_decay has no effect while alpha_schedule is constant: set that too.")
+
+    @property
+    def averaging(self) -> bool:
+        return self.alpha == AVERAGING and self.alpha_schedule == "constant"
+
+
+@dataclass(frozen=True)
+class Settings(LearningSettings):
+    presets: ClassVar = PRESETS
+
+    preset: str | None = setting(
+        None, Choice(PRESETS), "a published recipe; other settings override it", "run"
+    )
+    train_trials: int | None = setting(
+        None,
+        Whole(0, MOST_TRIALS),
+        f"training trials (default: until epsilon is below the tolerance; {DEFAULT_TRAIN_TRIALS:,} with no decay set)",
+        "learning",
+    )
+    test_trials: int = setting(1000, Whole(0, MOST_TRIALS), "trials that the grades come from", "run")
+
+    width: int = setting(8, Whole(2, LONGEST_SIDE), "intersections from west to east", "world")
+    height: int = setting(6, Whole(2, LONGEST_SIDE), "intersections from north to south", "world")
+    num_dummies: int = setting(
+        100, Whole(0, 4 * LONGEST_SIDE**2), "other cars; at most 4 an intersection", "world"
+    )
+    rules: Any = setting("us", RULES, "right of way and rewards", "world")
+    dummy_rules: Any = setting(None, RULES, "rules of the other cars (default: the cab's)", "world")
+    planner: Any = setting("lights", PLANNERS, "gives the cab its waypoint", "world")
+    enforce_deadline: bool = setting(True, Flag(), "end a trip at its deadline, and penalise time", "world")
+    cab_class: Any = setting("stock", Part({"stock": "Smartcab"}, "Smartcab"), "the cab's class", "world")
+    dummy_class: Any = setting(
+        "stock", Part({"stock": "DummyCar"}, "DummyCar"), "the other cars' class", "world"
+    )
+    light_class: Any = setting(
+        "stock", Part({"stock": "TrafficLight"}, "TrafficLight"), "the lights' class", "world"
+    )
+
+    learner: Any = setting("q", LEARNERS, "how the Q-table is filled", "learning")
+    features: tuple[Any, ...] = setting(
+        SENSES, FEATURES, "what the Q-table tells apart, joined by commas", "learning"
+    )
+
+    tick_history: int = setting(
+        100_000, Whole(1, 100_000_000), "latest ticks that the DataCollector keeps, when stepped", "python"
+    )
+
+    @classmethod
+    def _recipe(cls, given: dict[str, Any]) -> dict[str, Any]:
+        recipe = super()._recipe(given)
+        if given.get("learner") == "tree":
+            # A tree needs few trials, but in each of them as much variety as it can get.
+            recipe |= {"explore": "least-tried", "alpha": AVERAGING}
+            if not given.keys() & {"epsilon_schedule", "epsilon_decay"}:
+                recipe |= {"epsilon_schedule": "constant", "train_trials": 200}
+        return recipe

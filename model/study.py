@@ -1,0 +1,180 @@
+"""The study: training trials, then test trials."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..agents import QTable
+from ..agents.wiring.stock import Stock
+from ..engine import study, ticks
+from .city import CityModel
+from .collector import SmartcabCollector
+from .grading import reliability_grade, safety_grade
+from .rates import plan_rates
+from .settings import DEFAULT_TRAIN_TRIALS
+from .ticks import Tick
+
+# A slice of work is short enough for a progress bar, a Cancel button and Ctrl-C.
+SLICE_SECONDS = 0.02
+SLICE_AGENT_STEPS = 10_000_000
+
+
+class SmartcabModel(CityModel):
+    """`step()` is one tick. `run_model()` trains, tests and stops. A seed gives the same trials either way."""
+
+    def __init__(self, *, rng: Any = None, policy: QTable | None = None, **settings: Any) -> None:
+        super().__init__(rng=rng, policy=policy, **settings)
+        epsilons, alphas = self._plan_training()
+        self.train_trials, self.test_trials = len(epsilons), self.settings.test_trials
+        table = self.cab.q_table
+        self._study = study.new_study(
+            epsilons,
+            alphas,
+            self.test_trials,
+            learns=self.cab.learner.learns,
+            rows=table.groups,
+            rows_per_deadline=table.group_count if table.has_deadline else 0,
+        )
+        self._memory = self.cab.learner.memory
+        self._world = (self._study, self.streets.city, self.streets.cab, self._memory)
+        self.tick_record = np.zeros(1, ticks.TICK)
+        self.datacollector = SmartcabCollector(self, self._study)
+        self.seconds = 0.0  # spent in trials
+        self.running = self.total_trials > 0
+        if self.running:
+            self.begin_trial()
+        else:
+            self.start_trip()
+
+    @property
+    def total_trials(self) -> int:
+        return self.train_trials + self.test_trials
+
+    @property
+    def trials_done(self) -> int:
+        return self._study.progress["finished"].item()
+
+    @property
+    def ticks(self) -> int:
+        return self._study.progress["ticks"].item()
+
+    @property
+    def trials(self) -> pd.DataFrame:
+        """A row for each finished trial."""
+        return self.datacollector.get_table_dataframe("trials")
+
+    @property
+    def last_tick(self) -> Tick | None:
+        """What the latest `step()` did."""
+        return Tick.read(self.tick_record[0], self.streets) if self.tick_record["trial"].item() else None
+
+    @property
+    def grades(self) -> tuple[str, str] | None:
+        """Safety and reliability, once every test trial has been run."""
+        if self.trials_done < self.total_trials or not self.test_trials:
+            return None
+        tests = self._study.log[self.train_trials :]
+        safety = safety_grade(tests["outcomes"].sum(axis=0), len(tests))
+        return safety, reliability_grade(tests["on_time"].sum(), len(tests))
+
+    @property
+    def in_python(self) -> list[str]:
+        """The parts whose behaviour was changed, and which therefore run at Python's speed."""
+        return self.paths.in_python + ([] if _STOCK_MODEL.stands_for(type(self)) else ["model"])
+
+    def step(self) -> None:
+        if not self.running:
+            return
+        started = time.perf_counter()
+        self.paths.refresh()
+        self.begin_trial()
+        ticks.note_before(self.tick_record, *self._world)
+        if self.paths.all_compiled and _STOCK_MODEL.stands_for(type(self)):
+            self._run_compiled(self.total_trials, 1)
+        else:
+            self._tick_in_python()
+        ticks.note_after(self.tick_record, self.streets.cab, self._memory)
+        self.datacollector.collect(self)
+        self.seconds += time.perf_counter() - started
+
+    def begin_trial(self) -> None:
+        """Set up the next trial, if the last is over. `step()` does so too; call it to see the start first."""
+        if self.running and study.is_between_trials(self._study):
+            study.open_trial(self._study, self._memory)
+            self.start_trip()
+
+    def run_model(self) -> None:
+        self.run_trials(self.total_trials)
+
+    def stop(self) -> None:
+        """End the study early. The learner gets its last review, so the Q-table holds all that was learned."""
+        if self.running and self.trials_done < self.train_trials:
+            self.cab.learner.review(self.trials_done, last=True)
+        self.running = False
+
+    def run_trials(self, count: int) -> None:
+        """Finish this many more trials, by the fastest path."""
+        for _ in self.slices(self.trials_done + count):
+            pass
+
+    def slices(self, until_trial: int | None = None) -> Iterator[int]:
+        """Run until this trial is finished, yielding `trials_done` many times a second. Stop when you like."""
+        until_trial = self.total_trials if until_trial is None else min(until_trial, self.total_trials)
+        most_ticks = max(SLICE_AGENT_STEPS // (len(self.lights) + len(self.dummies)), 1)
+        study.run(*self._world, 0, 0)  # so that compiling is not counted in `seconds`
+        while self.running and self.trials_done < until_trial:
+            stepwise, seconds_before, started = "model" in self.in_python, self.seconds, time.perf_counter()
+            try:
+                while time.perf_counter() < started + SLICE_SECONDS and self.running:
+                    if stepwise:
+                        self.step()
+                    elif self.paths.all_compiled:
+                        self._run_compiled(until_trial, most_ticks)
+                    elif not self._tick_in_python():
+                        continue
+                    if self.trials_done >= until_trial:
+                        break
+            finally:
+                self.seconds = seconds_before + time.perf_counter() - started
+            yield self.trials_done
+
+    @property
+    def training(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """Whether the current trial, or the one just finished, is a training trial."""
+        return study.is_training(self._study)
+
+    def _tick_in_python(self) -> bool:
+        self.begin_trial()
+        self.cab.step()
+        self.move_traffic()
+        self.cab.advance()
+        trial_ended = study.close_tick(self._study, self.streets.cab, self._memory)
+        if trial_ended:
+            self._end_trial()
+        return trial_ended
+
+    def _run_compiled(self, until_trial: int, most_ticks: int) -> None:
+        done = self.trials_done
+        if self.paths.reviews and done < self.train_trials:
+            until_trial = done + 1
+        self.streets.stale = True
+        study.run(*self._world, until_trial, most_ticks)
+        if self.trials_done > done:
+            self._end_trial()
+
+    def _end_trial(self) -> None:
+        done = self.trials_done
+        self.running = self.running and done < self.total_trials
+        if self.paths.reviews and done <= self.train_trials:
+            self.cab.learner.review(done, last=done == self.train_trials)
+
+    def _plan_training(self) -> tuple[Any, Any]:
+        if self.cab.learner.learns:
+            return plan_rates(self.settings, self.settings.train_trials, DEFAULT_TRAIN_TRIALS)
+        return np.zeros((2, self.settings.train_trials or 0))  # pyright: ignore[reportReturnType]
+
+
+_STOCK_MODEL = Stock(SmartcabModel, methods=("step", "begin_trial", "start_trip", "move_traffic"))
