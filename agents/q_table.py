@@ -20,10 +20,7 @@ class QTable:
     """
 
     def __init__(
-        self,
-        features: Sequence[Feature] = tuple(FEATURE_VALUES),
-        longest_deadline: int = 0,
-        initial: float = 0,
+        self, features: Sequence[Feature] = tuple(FEATURE_VALUES), longest_deadline: int = 0, initial: float = 0
     ) -> None:
         self.definition = tuple(features)
         self.features = tuple(map(feature_name, features))
@@ -84,9 +81,7 @@ class QTable:
             self._values[rows], self._visits[rows] = values, visits
             if (self._values[rows] == values).all():
                 return self
-        raise SmartcabError(
-            f"The policy tells apart states that the features {', '.join(self.features)} do not."
-        )
+        raise SmartcabError(f"The policy tells apart states that the features {', '.join(self.features)} do not.")
 
     def _rows_by_state(self) -> NDArray[np.int64]:
         return np.arange(self.layers)[:, None] * self.group_count + self.groups

@@ -75,11 +75,5 @@ class State:
         return State(self.waypoint, self.light, self.oncoming, self.left, self.right, deadline)
 
 
-FEATURE_VALUES = {
-    "waypoint": MOVES,
-    "light": tuple(Light),
-    "oncoming": ACTIONS,
-    "left": ACTIONS,
-    "right": ACTIONS,
-}
+FEATURE_VALUES = {"waypoint": MOVES, "light": tuple(Light), "oncoming": ACTIONS, "left": ACTIONS, "right": ACTIONS}
 STATES = tuple(State(*values) for values in itertools.product(*FEATURE_VALUES.values()))  # pyright: ignore

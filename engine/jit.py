@@ -10,12 +10,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import config, event
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The engine allocates nothing, so it needs no reference counts; without them an array passes for free.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED: Any = {"forceinline": True, **_OPTIONS}
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 
 
@@ -40,7 +41,7 @@ class _Announcer(event.Listener):
 
 def inline(function: Function) -> Function:
     """Let compiled code call `function`, at no cost. From Python it stays a plain function."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(**_INLINED)(function))
 
 
 def entry(function: Function) -> Function:
@@ -58,9 +59,7 @@ def entry(function: Function) -> Function:
             compiled = _compile(function, arguments)
         return compiled(*arguments)
 
-    numba.extending.overload(call, jit_options={"forceinline": True, **_OPTIONS}, strict=False)(
-        lambda *arguments: function
-    )
+    overload(call, jit_options=_INLINED, strict=False)(lambda *arguments: function)
     # Numba's cache watches one file. With the digest in its name, an edit to any engine file is noticed.
     function.__qualname__ += f"_{_engine_digest()}"
     return cast(Function, call)

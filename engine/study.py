@@ -37,7 +37,7 @@ PROGRESS = np.dtype(
 
 
 class Study(NamedTuple):
-    log: NDArray[Any]  # a TRIAL for each trial; epsilon and alpha are filled in beforehand
+    log: Any  # a TRIAL for each trial; epsilon and alpha are filled in beforehand
     progress: NDArray[Any]  # one PROGRESS
     rows: NDArray[np.int64]  # by state: its row in the Q-table
 

@@ -96,7 +96,7 @@ def _intent_from(whim: Any) -> Any:
 @inline
 def _move(city: City, car: int, next_intent: int, count: int) -> None:
     spot = city.spots[car]
-    target = city.exits[spot] + (next_intent - FORWARD) * HEADINGS & 0xFFFFFFFF
+    target: Any = city.exits[spot] + (next_intent - FORWARD) * HEADINGS & 0xFFFFFFFF
     _leave(city, spot, count)
     _enter(city, target, count)
     city.spots[car] = spot ^ (spot ^ target) & -count
@@ -136,7 +136,7 @@ def place_dummy(city: City, car: int, spot: int) -> None:
 def step_dummies(city: City) -> None:
     for car in range(len(city.spots)):
         spot, whim = city.spots[car], city.whims[car]
-        goes = city.clearance[city.words[junction_of(spot)]] >> lane_of(spot) & 1
+        goes: Any = city.clearance[city.words[junction_of(spot)]] >> lane_of(spot) & 1
         city.whims[car] = whim ^ (whim ^ _whim_after(whim)) & np.uint64(-goes)
         _move(city, car, _intent_from(whim), goes)
 

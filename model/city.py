@@ -24,9 +24,7 @@ def check_world(settings: Settings) -> None:
         )
     slots = settings.width * settings.height * HEADINGS
     if settings.num_dummies > slots:
-        raise SmartcabError(
-            f"num_dummies is {settings.num_dummies:,}, but a {grid} grid has only {slots:,} slots."
-        )
+        raise SmartcabError(f"num_dummies is {settings.num_dummies:,}, but a {grid} grid has only {slots:,} slots.")
 
 
 class CityModel(SeededModel):
@@ -46,12 +44,7 @@ class CityModel(SeededModel):
         super().__init__(chosen.run_seed)
 
         self.streets = Streets(
-            chosen.width,
-            chosen.height,
-            chosen.num_dummies,
-            chosen.enforce_deadline,
-            self._engine_rng,
-            self.random,
+            chosen.width, chosen.height, chosen.num_dummies, chosen.enforce_deadline, self._engine_rng, self.random
         )
         self.cab_parts = {name: parts.instance_for(chosen, name) for name in ("rules", "planner", "learner")}
         self.cab_parts["q_table"] = self._new_q_table(policy)

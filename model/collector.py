@@ -19,17 +19,7 @@ from ..engine.ticks import TICK
 from .ticks import Tick
 
 OUTCOME_COLUMNS = tuple(map(str, Outcome))
-TRIAL_COLUMNS = (
-    "trial",
-    "testing",
-    "epsilon",
-    "alpha",
-    "deadline",
-    "ticks",
-    "reward",
-    *OUTCOME_COLUMNS,
-    "on_time",
-)
+TRIAL_COLUMNS = ("trial", "testing", "epsilon", "alpha", "deadline", "ticks", "reward", *OUTCOME_COLUMNS, "on_time")
 TICK_COLUMNS = (
     *("trial", "testing", "trial_epsilon", "x", "y", "heading", *FEATURE_VALUES),
     *("action", "explored", "outcome", "reward", "ticks_left", "safety", "reliability"),
@@ -51,9 +41,7 @@ class TrialTable(Mapping[str, NDArray[Any]]):
             return np.arange(1, len(log) + 1)
         if column == "testing":
             return np.arange(len(log)) >= progress["train_trials"]
-        values = (
-            log["outcomes"][:, OUTCOME_COLUMNS.index(column)] if column in OUTCOME_COLUMNS else log[column]
-        )
+        values = log["outcomes"][:, OUTCOME_COLUMNS.index(column)] if column in OUTCOME_COLUMNS else log[column]
         return values.astype(np.int64 if values.dtype.kind == "i" else values.dtype)
 
     def __iter__(self) -> Iterator[str]:

@@ -10,6 +10,7 @@ from .. import agents
 from ..agents import schedules
 from ..agents.wiring.rulebook import Rulebook
 from ..engine.errors import SmartcabError
+from .blame import USER_MODULE
 from .kinds import Part, Parts, did_you_mean, is_reference
 from .settings import Declared
 
@@ -24,7 +25,7 @@ def load(reference: str) -> Any:
         source = path.read_bytes()
     except OSError as error:
         raise SmartcabError(f"Cannot read {file}: {error.strerror}.") from None
-    module_name = "smartcab_user_" + hashlib.sha256(bytes(path) + source).hexdigest()[:12]
+    module_name = USER_MODULE + hashlib.sha256(bytes(path) + source).hexdigest()[:12]
     module = sys.modules.get(module_name) or _run(module_name, path, source)
     if not hasattr(module, name):
         raise SmartcabError(f"{file} defines nothing called {name!r}.{did_you_mean(name, vars(module))}")

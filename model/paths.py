@@ -21,9 +21,7 @@ class Paths:
         if isinstance(agent, Smartcab):
             population, original = "cab", stock.CAB
         else:
-            population, original = (
-                ("dummies", stock.DUMMY) if isinstance(agent, DummyCar) else ("lights", stock.LIGHT)
-            )
+            population, original = ("dummies", stock.DUMMY) if isinstance(agent, DummyCar) else ("lights", stock.LIGHT)
         if original.is_patched(agent):
             self._patched.add(population)
 

@@ -18,10 +18,7 @@ PLANNERS = Part({"lights": "LightsPlanner", "axis": "AxisPlanner"}, "Planner")
 DRIVERS = {"random": "RandomDriver", "idle": "IdleDriver", "optimal": "OptimalDriver"}
 LEARNERS = Part({"q": "QLearner", "tree": "TreeLearner", **DRIVERS}, "Learner")
 SCHEDULES = Part(
-    {
-        name: name.upper().replace("-", "_")
-        for name in ("constant", "linear", "power", "inverse-square", "exp", "cos")
-    }
+    {name: name.upper().replace("-", "_") for name in ("constant", "linear", "power", "inverse-square", "exp", "cos")}
 )
 SENSES = ("waypoint", "light", "oncoming", "left", "right")
 FEATURES = Parts({name: name for name in (*SENSES, "deadline")})
@@ -76,6 +73,11 @@ class Declared:
         return {field.name: field for field in dataclasses.fields(cls)}
 
     @classmethod
+    def stock_name(cls, name: str) -> str:
+        """The first of a part's stock names."""
+        return next(iter(cls.declared()[name].metadata["kind"].names))
+
+    @classmethod
     def parse(cls, name: str, value: Any) -> Any:
         field = cls.__dataclass_fields__.get(name)
         if field is None or not field.metadata:
@@ -99,16 +101,10 @@ class LearningSettings(Declared):
     explore: str = setting("least-tried", EXPLORATIONS, "which action an exploring learner takes", "learning")
     epsilon: float = setting(1.0, Number(), "chance of exploring, before its schedule scales it", "learning")
     epsilon_schedule: Any = setting(
-        "linear",
-        SCHEDULES,
-        "how epsilon falls over trials t: 1, 1-at, a^t, 1/t^2, exp(-at), cos(at)",
-        "learning",
+        "linear", SCHEDULES, "how epsilon falls over trials t: 1, 1-at, a^t, 1/t^2, exp(-at), cos(at)", "learning"
     )
     epsilon_decay: float | None = setting(
-        None,
-        Number(0, 100),
-        "the schedule's a (default: it reaches the tolerance as training ends)",
-        "learning",
+        None, Number(0, 100), "the schedule's a (default: it reaches the tolerance as training ends)", "learning"
     )
     tolerance: float = setting(
         0.05, Number(exclusive=True), "epsilon below which training ends, if no length is given", "learning"
@@ -135,9 +131,7 @@ class LearningSettings(Declared):
 class Settings(LearningSettings):
     presets: ClassVar = PRESETS
 
-    preset: str | None = setting(
-        None, Choice(PRESETS), "a published recipe; other settings override it", "run"
-    )
+    preset: str | None = setting(None, Choice(PRESETS), "a published recipe; other settings override it", "run")
     train_trials: int | None = setting(
         None,
         Whole(0, MOST_TRIALS),
@@ -148,25 +142,17 @@ class Settings(LearningSettings):
 
     width: int = setting(8, Whole(2, LONGEST_SIDE), "intersections from west to east", "world")
     height: int = setting(6, Whole(2, LONGEST_SIDE), "intersections from north to south", "world")
-    num_dummies: int = setting(
-        100, Whole(0, 4 * LONGEST_SIDE**2), "other cars; at most 4 an intersection", "world"
-    )
+    num_dummies: int = setting(100, Whole(0, 4 * LONGEST_SIDE**2), "other cars; at most 4 an intersection", "world")
     rules: Any = setting("us", RULES, "right of way and rewards", "world")
     dummy_rules: Any = setting(None, RULES, "rules of the other cars (default: the cab's)", "world")
     planner: Any = setting("lights", PLANNERS, "gives the cab its waypoint", "world")
     enforce_deadline: bool = setting(True, Flag(), "end a trip at its deadline, and penalise time", "world")
     cab_class: Any = setting("stock", Part({"stock": "Smartcab"}, "Smartcab"), "the cab's class", "world")
-    dummy_class: Any = setting(
-        "stock", Part({"stock": "DummyCar"}, "DummyCar"), "the other cars' class", "world"
-    )
-    light_class: Any = setting(
-        "stock", Part({"stock": "TrafficLight"}, "TrafficLight"), "the lights' class", "world"
-    )
+    dummy_class: Any = setting("stock", Part({"stock": "DummyCar"}, "DummyCar"), "the other cars' class", "world")
+    light_class: Any = setting("stock", Part({"stock": "TrafficLight"}, "TrafficLight"), "the lights' class", "world")
 
     learner: Any = setting("q", LEARNERS, "how the Q-table is filled", "learning")
-    features: tuple[Any, ...] = setting(
-        SENSES, FEATURES, "what the Q-table tells apart, joined by commas", "learning"
-    )
+    features: tuple[Any, ...] = setting(SENSES, FEATURES, "what the Q-table tells apart, joined by commas", "learning")
 
     tick_history: int = setting(
         100_000, Whole(1, 100_000_000), "latest ticks that the DataCollector keeps, when stepped", "python"
@@ -181,3 +167,10 @@ class Settings(LearningSettings):
             if not given.keys() & {"epsilon_schedule", "epsilon_decay"}:
                 recipe |= {"epsilon_schedule": "constant", "train_trials": 200}
         return recipe
+
+    @property
+    def world(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in WORLD_SETTINGS}
+
+
+WORLD_SETTINGS = tuple(name for name, field in Settings.declared().items() if field.metadata["group"] == "world")

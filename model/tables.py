@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from ..agents.wiring.questions import ask, blame
 from ..agents.wiring.rulebook import Rulebook
 from ..agents.wiring.streets import Streets
 from ..engine import traffic, trips
+from .parts import instance_for
+from .settings import Settings
 
 _WAYPOINTS = np.array([state.waypoint for state in STATES])
 _stock_rulebooks: dict[Hashable, Rulebook] = {}
@@ -24,6 +27,11 @@ def rulebook_of(rules: RuleSet) -> Rulebook:
     if key not in _stock_rulebooks:
         _stock_rulebooks[key] = Rulebook.of(rules)
     return _stock_rulebooks[key]
+
+
+def rulebook_for(rules: Any) -> Rulebook:
+    """From anything that the `rules` setting takes."""
+    return rulebook_of(rules if isinstance(rules, RuleSet) else instance_for(Settings(rules=rules), "rules"))
 
 
 def set_cab_rules(streets: Streets, rules: RuleSet, rulebook: Rulebook, enforce_deadline: bool) -> None:

@@ -107,9 +107,7 @@ class WiredCab(WiredCar):
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self.PARTS and self._in_service:
             setting = "policy" if name == "q_table" else name
-            raise SmartcabError(
-                f"A cab's {name} is fixed when its model is built: pass {setting}=... instead."
-            )
+            raise SmartcabError(f"A cab's {name} is fixed when its model is built: pass {setting}=... instead.")
         super().__setattr__(name, value)
 
     @cached_property
@@ -117,9 +115,7 @@ class WiredCab(WiredCar):
         return self._cab.trip[0]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in vars(self).items() if name != "_trip"
-        }  # a view would be copied
+        return {name: value for name, value in vars(self).items() if name != "_trip"}  # a view would be copied
 
     @property
     def _spot(self) -> int:

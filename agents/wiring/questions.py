@@ -12,15 +12,11 @@ from ...engine.errors import SmartcabError
 Answer = TypeVar("Answer")
 
 
-def ask(
-    function: Callable[..., Any], questions: Sequence[tuple[Any, ...]], kind: type[Answer]
-) -> list[Answer]:
+def ask(function: Callable[..., Any], questions: Sequence[tuple[Any, ...]], kind: type[Answer]) -> list[Answer]:
     """Ask everything twice, and refuse an answer of the wrong kind or a change of mind."""
     answers = list(itertools.starmap(function, questions))
     if not all(_fits(answer, kind) for answer in _distinct(answers)):
-        question, answer = next(
-            pair for pair in zip(questions, answers, strict=True) if not _fits(pair[1], kind)
-        )
+        question, answer = next(pair for pair in zip(questions, answers, strict=True) if not _fits(pair[1], kind))
         wanted = "a finite number" if kind is float else f"a value of type {kind.__name__}"
         raise blame(function, f"must return {wanted}, but gave {answer!r} for {_describe(question)}")
     # Backwards, so that an answer which depends on the question before is caught too.

@@ -59,7 +59,5 @@ class Rulebook(RuleSet):
         return ACTIONS[self._best[state.number]]
 
     def agrees_with(self, other: "Rulebook") -> bool:
-        same_tables = np.array_equal(self.outcomes, other.outcomes) and np.array_equal(
-            self.rewards, other.rewards
-        )
+        same_tables = np.array_equal(self.outcomes, other.outcomes) and np.array_equal(self.rewards, other.rewards)
         return same_tables and self.noise == other.noise

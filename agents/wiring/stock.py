@@ -37,9 +37,7 @@ def _shape(node: object) -> object:
         return "message"  # parsed differently from Python 3.12 on
     if isinstance(node, ast.AST):
         return type(node).__name__, [
-            (name, _shape(value))
-            for name, value in ast.iter_fields(node)
-            if value != [] and value is not None
+            (name, _shape(value)) for name, value in ast.iter_fields(node) if value != [] and value is not None
         ]
     return node
 

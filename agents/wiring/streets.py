@@ -17,13 +17,7 @@ class Streets:
     """Built when first asked for, the grid costs nothing until then; after that, it catches up when read."""
 
     def __init__(
-        self,
-        width: int,
-        height: int,
-        cars: int,
-        enforce_deadline: bool,
-        rng: np.random.Generator,
-        random: Random,
+        self, width: int, height: int, cars: int, enforce_deadline: bool, rng: np.random.Generator, random: Random
     ) -> None:
         self.width, self.height = width, height
         self.city = traffic.new_city(width, height, cars, rng)
@@ -86,6 +80,7 @@ class Streets:
             cell: Any = grid[self.position_of(junction)]
             cell._agents = _Occupants(self, agents)
             cell.empty = False  # each has a light
+        vars(grid).pop("all_cells", None)  # cached with the lists that were just replaced
         cars = self.cabs + self.dummies
         self._shown = np.zeros(len(cars), np.int64)
         for number, car in enumerate(cars):

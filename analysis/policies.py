@@ -1,0 +1,181 @@
+"""A saved policy: a Q-table, with what it was trained under. Opening one runs none of the user's code."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ..agents import STATES, Action, Outcome, QTable, RuleSet
+from ..agents.state import FEATURE_VALUES
+from ..agents.wiring.features import DEADLINE
+from ..agents.wiring.rulebook import Rulebook
+from ..engine.errors import SmartcabError
+from ..model import Settings, SmartcabModel, parts
+from ..model.settings import DRIVERS, RULES, WORLD_SETTINGS
+from ..model.tables import rulebook_for
+from .files import PathLike, count_rows, number_rows, read_text, stamped, unstamped
+from .original_tables import is_original_table, read_original_table
+from .tables import fill_table, stored_rows
+
+POLICY_FILE = "policy.json"
+
+_ORIGINAL_WORLD = {"rules": "classic", "planner": "axis"}
+_WORDS = {name: {str(value): value for value in values} for name, values in FEATURE_VALUES.items()}
+_OUTCOMES = {str(outcome): outcome for outcome in Outcome}
+
+
+@dataclass
+class Policy:
+    q_table: QTable
+    rules: Rulebook  # what it is judged by
+    settings: dict[str, Any]  # what it was trained under, as plain values
+    own_time_penalty: bool = False  # the one part of a rule set that `rules` does not hold
+    lessons: list[str] = field(default_factory=list)  # what the learner says that it learned
+    notes: list[str] = field(default_factory=list)  # what was assumed in reading it
+
+    @classmethod
+    def of(cls, model: SmartcabModel) -> Self:
+        cab, settings = model.cab, parts.describe(model.settings)
+        if cab.rules is not model.cab_parts["rules"]:
+            settings["rules"] = type(cab.rules).__qualname__ + parts.IN_PYTHON
+        own_time_penalty = getattr(cab.rules.time_penalty, "__func__", None) is not RuleSet.time_penalty
+        return cls(cab.q_table, cab.rulebook, settings, own_time_penalty, cab.learner.explain())
+
+    def to_json(self) -> str:
+        if not np.isfinite(self.q_table.values).all():
+            raise SmartcabError("The Q-table holds a value that is not a finite number, so it cannot be saved.")
+        features, rows = stored_rows(self.q_table)
+        states = [
+            {"state": [part if type(part) is int else str(part) for part in key], "q": values, "visits": visits}
+            for key, values, visits in rows
+        ]
+        verdicts = [
+            {
+                "state": [str(getattr(state, name)) for name in FEATURE_VALUES],
+                "outcome": [str(self.rules.judge(state, action)) for action in Action],
+                "reward": self.rules.rewards[state.number].tolist(),
+            }
+            for state in STATES
+        ]
+        return stamped(
+            "policy",
+            {
+                "settings": self.settings,
+                "lessons": self.lessons,
+                "features": ",".join(features),
+                "longest_deadline": self.q_table.layers - 1,
+                "actions": ",".join(map(str, Action)),
+                "states": states,
+                "noise": self.rules.noise,
+                "own_time_penalty": self.own_time_penalty,
+                "rules": verdicts,
+            },
+        )
+
+    def world(self, **given: Any) -> dict[str, Any]:
+        """Settings that rebuild the city that it was trained in, but for those given."""
+        return self._inherit(WORLD_SETTINGS, given)
+
+    def continuation(self, **given: Any) -> dict[str, Any]:
+        """The same, with the way that it learned. The schedules start afresh."""
+        learner = () if self.settings.get("learner") in DRIVERS else ("learner",)
+        return self._inherit((*WORLD_SETTINGS, *learner, "explore", "alpha", "gamma"), given)
+
+    def stock_world(self) -> dict[str, Any]:
+        """As `world`, with stock parts in place of any that would need the user's code."""
+        world = {name: self.settings.get(name) for name in WORLD_SETTINGS}
+        return {name: value for name, value in world.items() if not parts.is_code(value)} | {"rules": self.rules}
+
+    def _inherit(self, names: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
+        given = {name: value for name, value in given.items() if value is not None}
+        settled = given.keys() | Settings.presets.get(Settings.parse("preset", given.get("preset")), {}).keys()
+        saved = {name: self.settings[name] for name in names if name in self.settings and name not in settled}
+        if "rules" in saved and not self.own_time_penalty and not self._has_stock_rules():
+            saved["rules"] = Rulebook(self.rules.outcomes, self.rules.rewards, self.rules.noise)
+            saved["rules"].label = self.settings["rules"]
+        for name, value in saved.items():
+            if parts.is_code(value):
+                flag = "--" + name.replace("_", "-")
+                raise SmartcabError(
+                    f"This policy was trained with {name} {value}, and opening a run never runs code by itself. "
+                    f"Pass {flag} file.py:Name to use that code, or {flag} {Settings.stock_name(name)}."
+                )
+        return saved | given
+
+    def _has_stock_rules(self) -> bool:
+        name = self.settings["rules"]
+        return name in RULES.names and self.rules.agrees_with(rulebook_for(name))
+
+
+def load_policy(path: PathLike, rules: Any = None, features: Any = None) -> Policy:
+    """From a run's folder, a `policy.json`, or the original's `sim_*.txt`.
+
+    `rules` replaces those that it is judged by. `features` names the order of the original's keys; ours
+    name their own.
+    """
+    path = Path(path)
+    if path.is_dir():
+        if not (path / POLICY_FILE).exists():
+            raise SmartcabError(f"{path} holds no {POLICY_FILE}. Name a run's folder, or a Q-table file.")
+        path /= POLICY_FILE
+    return parse_policy(read_text(path), path, rules, features)
+
+
+def parse_policy(text: str, source: object, rules: Any = None, features: Any = None) -> Policy:
+    features = Settings.parse("features", features)
+    if is_original_table(text):
+        rulebook = rulebook_for(rules or _ORIGINAL_WORLD["rules"])
+        table, order = read_original_table(text, source, rulebook, features)
+        policy = Policy(table, rulebook, dict(_ORIGINAL_WORLD), notes=[order])
+        if rules is None:
+            policy.notes.append("This is a table of the original, so it is judged by classic rules (see --rules).")
+    elif text.lstrip().startswith("{"):
+        policy = _from_json(text, source)
+    elif not text.strip():
+        raise SmartcabError(f"{source} is empty.")
+    else:
+        raise SmartcabError(f"{source} is not a policy: expected a run's {POLICY_FILE} or the original's sim_*.txt.")
+    if rules is not None:
+        policy.rules = rulebook_for(rules)
+        policy.settings["rules"] = parts.describe(Settings(rules=rules))["rules"]
+    return policy
+
+
+def _from_json(text: str, source: object) -> Policy:
+    with unstamped("policy", text, source) as document:
+        features = Settings.parse("features", document["features"])
+        states, verdicts = document["states"], document["rules"]
+        table = fill_table(
+            features,
+            [_key(features, entry["state"]) for entry in states],
+            number_rows(states, "q", len(Action)),
+            count_rows(states, "visits", len(Action)),
+            document["longest_deadline"],
+        )
+        if [_key(FEATURE_VALUES, entry["state"]) for entry in verdicts] != [_key_of(state) for state in STATES]:
+            raise ValueError(f"its rules do not list the {len(STATES)} states in order")
+        outcomes = [[_OUTCOMES[word] for word in entry["outcome"]] for entry in verdicts]
+        rulebook = Rulebook(outcomes, number_rows(verdicts, "reward", len(Action)), document["noise"])
+        lessons = [str(lesson) for lesson in document["lessons"]]
+        return Policy(
+            table, rulebook, plain_settings(document["settings"]), bool(document["own_time_penalty"]), lessons
+        )
+
+
+def plain_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Check stored settings, and keep them as they were written."""
+    for name, value in settings.items():
+        if isinstance(value, list | dict) or (value is None and name == "rules"):
+            raise ValueError(f"the setting {name} is {value!r}")
+        if not parts.is_code(value):
+            Settings.parse(name, value)
+    return {"rules": settings["rules"]} | settings
+
+
+def _key(features: Any, words: list[Any]) -> tuple[Any, ...]:
+    return tuple(word if name == DEADLINE else _WORDS[name][word] for name, word in zip(features, words, strict=True))
+
+
+def _key_of(state: Any) -> tuple[Any, ...]:
+    return tuple(getattr(state, name) for name in FEATURE_VALUES)

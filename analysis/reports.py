@@ -1,0 +1,49 @@
+"""The report: one PNG, and one HTML page that needs no other file."""
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from .audits import audit, findings
+from .files import PathLike, write_files
+from .policy_figures import policy_map
+from .runs import Run
+from .sentences import describe_results
+from .trial_figures import comparison_figure, report_figure
+
+PNG_FILE, HTML_FILE = "report.png", "report.html"
+
+
+def report_files(runs: Sequence[Run]) -> dict[str, str | bytes]:
+    with_trials = [run for run in runs if len(run.trials)]
+    sections = [_section(run) for run in runs]
+    curves = None
+    if with_trials:
+        curves = (comparison_figure(with_trials) if len(with_trials) > 1 else report_figure(with_trials[0])).png()
+    template = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    template.filters["embedded"] = lambda png: "data:image/png;base64," + base64.b64encode(png).decode()
+    page = template.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8"))
+    labels = list(dict.fromkeys(label for section in sections for label in section["results"]))
+    return {PNG_FILE: curves or sections[0]["map"], HTML_FILE: page.render(runs=sections, labels=labels, curves=curves)}
+
+
+def _section(run: Run) -> dict[str, Any]:
+    section = {
+        "name": run.name,
+        "results": describe_results(run.summary, run.optimal, run.complete),
+        "settings": {name: value for name, value in run.settings.items() if value is not None},
+        "policy": run.policy,
+    }
+    if run.policy:
+        audited = audit(run.policy.q_table, run.policy.rules)
+        section |= {"map": policy_map(audited).png(), "findings": findings(audited)}
+    return section
+
+
+def write_report(runs: Run | Sequence[Run], folder: PathLike) -> Path:
+    """Write `report.png` and `report.html`, and return the page's path."""
+    write_files(Path(folder), report_files([runs] if isinstance(runs, Run) else runs))
+    return Path(folder, HTML_FILE)

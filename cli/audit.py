@@ -1,0 +1,40 @@
+from argparse import Namespace
+from typing import Any
+
+from ..analysis import Policy, audit, audit_counts, findings, gallery, load_policy, policy_map, state_frequencies
+from ..analysis.audits import NEVER_VISITED, OPTIMAL
+from ..analysis.files import write_files
+from ..analysis.sentences import describe_results
+from ..model import SmartcabModel
+from .evaluate import is_driver
+from .terminal import figure_folder, show, show_list
+
+
+def run(arguments: Namespace) -> dict[str, Any]:
+    if is_driver(arguments.policy):
+        policy = Policy.of(SmartcabModel(learner=arguments.policy, rules=arguments.rules, train_trials=0))
+    else:
+        policy = load_policy(arguments.policy, arguments.rules, arguments.order)
+    table = policy.q_table
+    audited = audit(table, policy.rules, state_frequencies(table, **policy.stock_world()))
+    counts = audit_counts(table, policy.rules)
+    never_visited = int((audited["status"] == NEVER_VISITED).sum())
+
+    show_list("The worst and most frequent first:", findings(audited))
+    for note in policy.notes:
+        print(note)
+    show({"Rules": policy.settings["rules"], "Features": ", ".join(table.features), **describe_results(counts)})
+    if never_visited:
+        show({"Unlearned": f"{never_visited} states were never visited, so all four actions tie"})
+
+    wrong = arguments.gallery == "wrong" if arguments.gallery else bool((audited["status"] != OPTIMAL).any())
+    files = {
+        "policy-map.png": policy_map(audited).png(),
+        "gallery.png": gallery(audited, wrong).png(),
+        "audit.csv": audited.to_csv(index=False, lineterminator="\n"),
+    }
+    folder = figure_folder(arguments.out, [arguments.policy], "audit")
+    write_files(folder, files)
+    show({"Saved in": f"{folder}: {', '.join(files)}"})
+    facts = {"rules": policy.settings["rules"], "features": table.features, "notes": policy.notes}
+    return counts | {"never_visited_states": never_visited, **facts, "out": str(folder)}

@@ -1,0 +1,31 @@
+import contextlib
+from argparse import Namespace
+from typing import Any
+
+from ..analysis import load_policy
+from ..analysis.files import claimed
+from ..model import SmartcabModel
+from ..model.kinds import is_reference
+from ..model.settings import DRIVERS
+from .parser import given_settings
+from .study import conduct
+
+
+def is_driver(policy: str) -> bool:
+    return policy in DRIVERS or is_reference(policy)
+
+
+def run(arguments: Namespace) -> dict[str, Any]:
+    settings = given_settings(arguments)
+    notes = []
+    if is_driver(arguments.policy):
+        settings["learner"] = arguments.policy
+    else:
+        policy = load_policy(arguments.policy, settings.get("rules"), arguments.order)
+        notes = policy.notes
+        settings = policy.world(**settings) | {"policy": policy.q_table, "learner": "q"}
+    model = SmartcabModel(**settings, train_trials=0)
+    for note in notes:
+        print(note)
+    with contextlib.nullcontext() if arguments.out is None else claimed(arguments.out, "evaluate") as folder:
+        return conduct(model, folder, arguments.verbose) | {"notes": notes}

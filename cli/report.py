@@ -1,0 +1,25 @@
+from argparse import Namespace
+from typing import Any
+
+from ..analysis import load_run
+from ..analysis.files import write_files
+from ..analysis.reports import HTML_FILE, PNG_FILE, report_files
+from ..analysis.sentences import describe_results
+from .terminal import figure_folder, show, show_list
+
+
+def run(arguments: Namespace) -> dict[str, Any]:
+    runs = [load_run(path, arguments.rules, arguments.order) for path in arguments.paths]
+    files = report_files(runs)
+    results = []
+    for path, each in zip(arguments.paths, runs, strict=True):
+        notes = each.policy.notes if each.policy else []
+        print(path, *notes, sep="\n")
+        show(describe_results(each.summary, each.optimal, each.complete))
+        show_list("What it learned (the first rule that fits):", each.policy.lessons if each.policy else [])
+        print()
+        results.append(each.summary | {"notes": notes})
+    folder = figure_folder(arguments.out, arguments.paths, "report")
+    write_files(folder, files)
+    show({"Report": folder / HTML_FILE, "Figure": folder / PNG_FILE})
+    return (results[0] if len(runs) == 1 else {"runs": results}) | {"out": str(folder)}

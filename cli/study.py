@@ -1,0 +1,60 @@
+"""Running a study in the terminal, for `train` and `evaluate`."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+from ..analysis import Run, words
+from ..analysis.sentences import describe_results, describe_world
+from ..model import SmartcabModel, parts
+from .terminal import patient_interrupt, progress_bar, save, show, show_list
+
+
+def conduct(
+    model: SmartcabModel, folder: Path | None, verbose: bool, report: bool = True, original_formats: bool = False
+) -> dict[str, Any]:
+    show({"World": describe_world(parts.describe(model.settings))})
+    if changed := model.in_python:
+        show({"Slower path": f"changed code runs in Python, agent by agent: {', '.join(changed)}"})
+    with patient_interrupt() as interrupt:
+        (_narrate if verbose else _run)(model, interrupt)
+        model.stop()
+        run = Run.of(model, folder.resolve().name if folder else "")
+        if folder:
+            save(folder, run.files(original_formats))
+    show(describe_results(run.summary, run.optimal, run.complete))
+    if {"cab", "learner"} & set(changed):
+        show({"Note": "the audit reads the Q-table; it cannot see choices that your code makes by itself"})
+    show({"Speed": f"{words.count(model.ticks, 'tick')} in {model.seconds:.2f} s"})
+    show_list("What it learned (the first rule that fits):", model.cab.learner.explain())
+    if folder:
+        show({"Saved in": folder})
+        if not run.complete:
+            show({"Interrupted": f'go on with: smartcab train --policy "{folder}"'})
+        if report:
+            from ..analysis.reports import write_report
+
+            show({"Report": write_report(run, folder)})
+    return run.summary | {"out": folder and str(folder), "interrupted": not run.complete}
+
+
+def _run(model: SmartcabModel, interrupt: threading.Event) -> None:
+    with progress_bar(model.total_trials, "trials") as bar:
+        for done in model.slices():
+            bar.set_description_str("Training" if model.training else "Testing", refresh=False)
+            bar.update(done - bar.n)
+            if interrupt.is_set():
+                break
+
+
+def _narrate(model: SmartcabModel, interrupt: threading.Event) -> None:
+    trial = 0
+    while model.running and not interrupt.is_set():
+        model.step()
+        tick = model.last_tick
+        assert tick is not None
+        if tick.trial != trial:
+            trial = tick.trial
+            phase = "test" if tick.testing else f"training, epsilon {tick.epsilon:.3f}"
+            print(f"\nTrial {trial} ({phase}): {tick.origin} to {tick.destination} in {model.cab.deadline} ticks")
+        print(f"  {words.describe_tick(tick)}")

@@ -1,0 +1,20 @@
+from argparse import Namespace
+from typing import Any
+
+from ..analysis import load_policy
+from ..analysis.files import claimed
+from ..model import SmartcabModel
+from .parser import given_settings
+from .study import conduct
+
+
+def run(arguments: Namespace) -> dict[str, Any]:
+    settings = given_settings(arguments)
+    if arguments.policy is not None:
+        policy = load_policy(arguments.policy, features=settings.get("features"))
+        for note in policy.notes:
+            print(note)
+        settings = policy.continuation(**settings) | {"policy": policy.q_table}
+    model = SmartcabModel(**settings)
+    with claimed(arguments.out, "train") as folder:
+        return conduct(model, folder, arguments.verbose, not arguments.no_report, arguments.original_formats)
