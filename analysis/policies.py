@@ -82,18 +82,21 @@ class Policy:
         learner = () if self.settings.get("learner") in DRIVERS else ("learner",)
         return self._inherit((*WORLD_SETTINGS, *learner, "explore", "alpha", "gamma"), given)
 
+    def needs_code(self) -> list[str]:
+        """The settings of its world that only the user's code can restore."""
+        return [name for name in WORLD_SETTINGS if name != "rules" and parts.is_code(self.settings.get(name))]
+
     def stock_world(self) -> dict[str, Any]:
-        """As `world`, with stock parts in place of any that would need the user's code."""
-        world = {name: self.settings.get(name) for name in WORLD_SETTINGS}
-        return {name: value for name, value in world.items() if not parts.is_code(value)} | {"rules": self.rules}
+        """As `world`, with stock parts in place of those."""
+        world = {name: self.settings[name] for name in WORLD_SETTINGS if name in self.settings}
+        return world | dict.fromkeys(self.needs_code()) | {"rules": self._recorded_rules()}
 
     def _inherit(self, names: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
         given = {name: value for name, value in given.items() if value is not None}
         settled = given.keys() | Settings.presets.get(Settings.parse("preset", given.get("preset")), {}).keys()
         saved = {name: self.settings[name] for name in names if name in self.settings and name not in settled}
-        if "rules" in saved and not self.own_time_penalty and not self._has_stock_rules():
-            saved["rules"] = Rulebook(self.rules.outcomes, self.rules.rewards, self.rules.noise)
-            saved["rules"].label = self.settings["rules"]
+        if "rules" in saved and not self.own_time_penalty:
+            saved["rules"] = self._recorded_rules()
         for name, value in saved.items():
             if parts.is_code(value):
                 flag = "--" + name.replace("_", "-")
@@ -103,9 +106,13 @@ class Policy:
                 )
         return saved | given
 
-    def _has_stock_rules(self) -> bool:
+    def _recorded_rules(self) -> Rulebook | str:
         name = self.settings["rules"]
-        return name in RULES.names and self.rules.agrees_with(rulebook_for(name))
+        if name in RULES.names and self.rules.agrees_with(rulebook_for(name)):
+            return name
+        rulebook = Rulebook(self.rules.outcomes, self.rules.rewards, self.rules.noise)
+        rulebook.label = f"changed {name}{parts.IN_PYTHON}" if name in RULES.names else name
+        return rulebook
 
 
 def load_policy(path: PathLike, rules: Any = None, features: Any = None) -> Policy:

@@ -37,6 +37,10 @@ class Run:
         name = name or model.settings.preset or f"seed {model.seed}"
         return cls(name, model.trials, policy, policy.settings, complete, optimal, summarize(model))
 
+    @classmethod
+    def of_policy(cls, name: str, policy: Policy) -> Self:
+        return cls(name, pd.DataFrame(columns=list(TRIAL_COLUMNS)), policy, policy.settings)
+
     @cached_property
     def summary(self) -> dict[str, Any]:
         summary = dict(self.recorded)
@@ -75,8 +79,7 @@ def load_run(path: PathLike, rules: Any = None, features: Any = None) -> Run:
         return _load_folder(path, rules)
     name = f"{path.resolve().parent.name}/{path.name}"
     if _is_policy(read_text(path)):
-        policy = load_policy(path, rules, features)
-        return Run(name, pd.DataFrame(columns=list(TRIAL_COLUMNS)), policy, policy.settings)
+        return Run.of_policy(name, load_policy(path, rules, features))
     trials = read_trials(path)
     compared = trials.attrs["original"] and trials["testing"].any()
     return Run(name, trials, optimal=optimal_on_time() if compared else None)

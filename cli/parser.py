@@ -55,6 +55,13 @@ def build_parser() -> argparse.ArgumentParser:
     for judge in (report, audit):
         judge.add_argument("--rules", help="judge by us, classic or file.py:Name (default: what it was trained under)")
         judge.add_argument("--features", dest="order", metavar="NAMES", help=_ORDER)
+
+    serve = command("serve", "watch, train and drive the cab in a browser")
+    serve.add_argument("path", metavar="RUN", nargs="?", help=f"start from {_POLICY}")
+    serve.add_argument("--port", default="8765", help="0 takes any free one (default: 8765)")
+    serve.add_argument("--host", default="127.0.0.1", help="address to listen on (default: this machine only)")
+    serve.add_argument("--open", action="store_true", help="open the page in the default browser")
+    add_settings(serve, Settings)
     return parser
 
 

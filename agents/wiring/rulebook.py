@@ -22,7 +22,7 @@ _TIE_ORDER = np.array([Action.FORWARD, Action.NONE, Action.RIGHT, Action.LEFT])
 class Rulebook(RuleSet):
     """`outcomes` and `rewards`, by [state, action]. It is a rule set itself, and one that holds no code."""
 
-    label = "a table of rules"  # how the rule set was named in the settings
+    label = "Rulebook (given in Python)"  # how the rule set was named in the settings
 
     def __init__(self, outcomes: ArrayLike, rewards: ArrayLike, noise: float = RuleSet.noise) -> None:
         if not (isinstance(noise, Real) and 0 <= float(noise) < math.inf):

@@ -1,0 +1,43 @@
+import os
+import socket
+import webbrowser
+from argparse import Namespace
+from typing import Any
+
+import uvicorn
+
+from ..analysis import load_run
+from ..engine.errors import SmartcabError
+from ..model.kinds import Whole
+from ..ui import opening
+from ..ui.city_desk import CityDesk
+from .parser import given_settings
+
+
+def run(arguments: Namespace) -> dict[str, Any]:
+    settings, saved = given_settings(arguments), None
+    if arguments.path is not None:
+        saved = load_run(arguments.path, settings.get("rules"), settings.get("features"))
+        if saved.policy is None:
+            raise SmartcabError(f"{arguments.path} is a trial log. The page needs a run's folder or a policy.")
+        settings = saved.policy.world(**settings)
+    CityDesk.build(settings, saved).step()  # a mistake shows here, and the first visitor waits for no compiler
+    opening.current = opening.Opening(settings, saved)
+
+    with _listen(arguments.host, arguments.port) as listener:
+        address = f"http://{arguments.host}:{listener.getsockname()[1]}"
+        print(f"Smartcab is at {address}  (Ctrl-C stops it)", flush=True)
+        if arguments.open:
+            webbrowser.open(address)
+        os.environ["SOLARA_APP"] = "smartcab.ui.page"
+        uvicorn.Server(uvicorn.Config("solara.server.starlette:app", log_level="warning")).run([listener])
+    return {}
+
+
+def _listen(host: str, port: str) -> socket.socket:
+    try:
+        return socket.create_server((host, Whole(0, 65535).parse(port)))
+    except ValueError as error:
+        raise SmartcabError(f"--port {error}") from None
+    except OSError as error:
+        raise SmartcabError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try --port.") from None

@@ -1,0 +1,156 @@
+"""The city's tab: one study, and beside it the rides that one watches or drives without disturbing it."""
+
+import copy
+import time
+from typing import Any, ClassVar
+
+from ..agents import STATES, Action
+from ..analysis import Run, grade_trials
+from ..analysis.reports import report_files
+from ..analysis.sentences import describe_results, describe_world
+from ..engine.errors import SmartcabError
+from ..model import Settings, SmartcabModel, parts
+from ..model.kinds import Choice
+from . import city_views as views
+from .desk import Desk, Reply, download
+from .opening import Opening
+from .uploads import read_upload
+
+STUDY, TEST_DRIVE, YOU = MODES = ("study", "test-drive", "you")
+RIDE_TRIPS = 10_000
+WORK_SECONDS = 0.06
+CHART_SECONDS = 0.4  # between updates of the charts and the map, while playing or training
+
+
+class CityDesk(Desk):
+    declared = Settings
+    limits: ClassVar = {"width": 50, "height": 50, "num_dummies": 5000, "train_trials": 500_000, "test_trials": 100_000}
+
+    def __init__(self, opening: Opening) -> None:
+        super().__init__(opening.settings)
+        self._loaded = opening.run
+        self._charted = 0.0
+
+    def on_open(self) -> Reply:
+        return self._start(self.given, self._loaded) | {"states": [views.sensed(state) for state in STATES]}
+
+    def on_reset(self, typed: dict[str, Any] | None = None) -> Reply:
+        return self._start(self.given if typed is None else self.read_form(typed), None)
+
+    def on_upload(self, name: str, content: str, features: str | None = None) -> Reply:
+        run = read_upload(name, content, features)
+        assert run.policy is not None
+        if swapped := run.policy.needs_code():
+            run.policy.notes.append(f"It was trained with its own {', '.join(swapped)}; the page uses the stock one.")
+        world = run.policy.stock_world()
+        return self._start({name: value for name, value in world.items() if value != getattr(Settings, name)}, run)
+
+    def on_download(self) -> Reply:
+        run = self._loaded if self._loaded and self._loaded.recorded else Run.of(self.study)
+        return download(f"smartcab-{run.summary['seed']}", run.files() | report_files([run]))
+
+    def on_watch(self, mode: str) -> Reply:
+        self._set_mode(Choice(MODES).parse(mode))
+        return self._at_rest()
+
+    def on_tick(self, action: int | None = None, charts: bool = True) -> Reply:
+        if not self.shown.running:
+            self._set_mode(TEST_DRIVE if self.mode == STUDY else self.mode)
+        model = self.shown
+        model.begin_trial()
+        before = views.scene(model)
+        self._key = Action(action or 0)
+        model.step()
+        assert model.last_tick is not None
+        reply = self._status() | {
+            "frame": {
+                "before": before,
+                "after": views.scene(model),
+                "mind": views.mind(model.last_tick, before["ticksLeft"] == 0),
+            }
+        }
+        return reply | self._learning(charts or not model.running) if self.mode == STUDY else reply
+
+    def on_next_trip(self) -> Reply:
+        self.shown.begin_trial()
+        return self._at_rest()
+
+    def on_work(self, until: int) -> Reply:
+        """A moment's training at full speed."""
+        started = time.perf_counter()
+        for _ in self.study.slices(int(until)):
+            if time.perf_counter() - started > WORK_SECONDS:
+                break
+        return self._status() | self._learning(False)
+
+    def _start(self, given: dict[str, Any], loaded: Run | None) -> Reply:
+        self.study = self.build(given, loaded)
+        self.given, self._loaded = given, loaded
+        self._set_mode(STUDY)
+        settings = self.study.settings
+        notes = [f"Loaded {loaded.name}.", *loaded.policy.notes] if loaded and loaded.policy else []
+        if changed := self.study.in_python:
+            notes.append(f"Slower path: changed code runs in Python ({', '.join(changed)}).")
+        world = {
+            "width": settings.width,
+            "height": settings.height,
+            "words": f"{describe_world(parts.describe(settings))}, seed {self.study.seed}",
+            "loaded": loaded is not None,
+        }
+        return self._at_rest() | {"world": world, "form": self.form(settings), "notice": " ".join(notes)}
+
+    @classmethod
+    def build(cls, given: dict[str, Any], loaded: Run | None) -> SmartcabModel:
+        cls.check_limits(given)
+        if loaded and loaded.policy:
+            given = given | {"policy": loaded.policy.q_table, "learner": "q", "train_trials": 0}
+        model = SmartcabModel(**given, tick_history=1)
+        cls.check_limits({"train_trials": model.train_trials})
+        if not model.total_trials:
+            raise SmartcabError("train_trials and test_trials are both 0: there is nothing to show.")
+        return model
+
+    def _set_mode(self, mode: str) -> None:
+        self.mode = TEST_DRIVE if mode == STUDY and not self.study.running else mode
+        self.shown = self.study if self.mode == STUDY else self._ride()
+
+    def _ride(self) -> SmartcabModel:
+        study = self.study
+        world = study.settings.world | {"rules": study.cab.rules} | ({"cab_class": None} if self.mode == YOU else {})
+        ride = SmartcabModel(
+            policy=study.cab.q_table, rng=study.seed, train_trials=0, test_trials=RIDE_TRIPS, tick_history=1, **world
+        )
+        if self.mode == YOU:
+            ride.cab.choose_action = lambda state: self._key
+        elif "learner" in study.in_python:  # it may know more than its Q-table
+            twin = copy.copy(study.cab.learner)
+            twin.attach(ride.cab, ride.cab.learner.memory)
+            ride.cab.learner.choose = twin.choose
+        return ride
+
+    def _at_rest(self) -> Reply:
+        self.shown.begin_trial()
+        return self._status() | self._learning(True) | {"frame": {"after": views.scene(self.shown), "mind": None}}
+
+    def _status(self) -> Reply:
+        study = self.study
+        progress = {"done": study.trials_done, "train": study.train_trials, "total": study.total_trials}
+        ahead = views.true_state(self.shown).number
+        record = grade_trials(self.shown.datacollector.tables["trials"]) if self.mode == YOU else None
+        return {"mode": self.mode, "progress": progress, "ahead": ahead, "record": record}
+
+    def _learning(self, now: bool) -> Reply:
+        if not now and time.perf_counter() < self._charted + CHART_SECONDS:
+            return {}
+        self._charted = time.perf_counter()
+        study, loaded = self.study, self._loaded
+        trials = study.datacollector.tables["trials"]
+        summary = grade_trials(trials, complete=study.grades is not None)
+        learning = {
+            "curves": views.curves(loaded.trials if loaded and len(loaded.trials) else trials),
+            "policy": views.policy(study.cab.q_table, study.cab.rulebook),
+            "summary": summary,
+            "results": describe_results(summary),
+            "lessons": loaded.policy.lessons if loaded and loaded.policy else study.cab.learner.explain(),
+        }
+        return {"learning": learning}

@@ -1,0 +1,313 @@
+<!-- The city. Lengths are in blocks; intersection (x, y) is centred on (x + 0.5, y + 0.5). -->
+<template>
+  <div class="city">
+    <div class="canvas-holder" ref="holder"><canvas ref="canvas" role="img" aria-label="The city"></canvas></div>
+    <div class="legend">
+      <span><i class="key-cab"></i>cab</span>
+      <span><i class="key-car"></i>car, arrow = intent</span>
+      <span><i class="key-red"></i>red</span>
+      <span><i class="key-green"></i>green</span>
+      <span><i class="key-route"></i>route</span>
+      <span class="grow"></span>
+      <button @click="zoomed = !zoomed">{{ zoomed ? "Whole city" : "Follow the cab" }}</button>
+    </div>
+  </div>
+</template>
+
+<script>
+const STEPS = [[1, 0], [0, 1], [-1, 0], [0, -1]];
+const TURNS = [0, 0, 3, 1];
+const ROAD = 0.19; // half its width
+const LANE = 0.095; // from the centre line to the middle of a lane
+const STOP = ROAD + 0.03; // from the middle of an intersection to the stop line
+const QUEUE = 1 - STOP - ROAD; // the room behind it
+const CAR = { length: 0.175, width: 0.135, gap: 0.015 };
+const CAB_SCALE = 1.22;
+const READABLE = 48; // pixels a block, below which cars lose their arrows
+const CAB = -1;
+const THEMES = {
+  light: { block: "#e4ecdf", road: "#5c6672", paint: "#aab2bc", car: "#e9f1f9", arrow: "#17324d", red: "#ff5a48", green: "#3ee08f" },
+  dark: { block: "#1a2420", road: "#3a434e", paint: "#68727e", car: "#b4c8dc", arrow: "#10202f", red: "#ff5a48", green: "#3ee08f" },
+};
+const YELLOW = "#ffcf1f";
+const ARROWS = [
+  null,
+  new Path2D("M.062 0L-.002 -.046V-.015H-.06V.015H-.002V.046Z"),
+  new Path2D("M.018 -.056L-.03 -.002H.003V.016H-.06V.044H.033V-.002H.066Z"),
+  new Path2D("M.018 .056L-.03 .002H.003V-.016H-.06V-.044H.033V.002H.066Z"),
+];
+
+const wrap = (value, size) => ((value % size) + size) % size;
+const ease = (t) => t * t * (3 - 2 * t);
+
+// A point in the lane of a car with this heading, `ahead` of the intersection's middle.
+function inLane([x, y], heading, ahead) {
+  const [dx, dy] = STEPS[heading];
+  return [x + dx * ahead - dy * LANE, y + dy * ahead + dx * LANE];
+}
+
+// The three points of the curve through an intersection.
+function bend(middle, heading, leaving) {
+  const corner = { 0: 0, 1: -LANE, 3: LANE }[wrap(leaving - heading, 4)];
+  return [inLane(middle, heading, -ROAD), inLane(middle, heading, corner), inLane(middle, leaving, ROAD)];
+}
+
+// Where a car is, and which way it points, part of the way from one place in a queue to another.
+function along(from, to, share) {
+  const angle = (heading) => (heading * Math.PI) / 2;
+  if (from.junction === to.junction || !from.leadsTo(to)) {
+    const back = from.junction === to.junction ? from.back + (to.back - from.back) * share : to.back;
+    return [...inLane(to.middle, to.heading, -back), angle(to.heading)];
+  }
+  const [before, across, after] = [from.back - ROAD, 2 * ROAD, 1 - ROAD - to.back];
+  const gone = share * (before + across + after) - before;
+  if (gone <= 0) return [...inLane(from.middle, from.heading, gone - ROAD), angle(from.heading)];
+  if (gone >= across) return [...inLane(from.middle, to.heading, gone - ROAD), angle(to.heading)];
+  const [t, [a, b, c]] = [gone / across, bend(from.middle, from.heading, to.heading)];
+  const point = (i) => (1 - t) ** 2 * a[i] + 2 * t * (1 - t) * b[i] + t ** 2 * c[i];
+  const slope = (i) => (1 - t) * (b[i] - a[i]) + t * (c[i] - b[i]);
+  return [point(0), point(1), Math.atan2(slope(1), slope(0))];
+}
+
+// A place for each car in its approach's queue: the cab first, then in order of arrival. A long queue shrinks to fit.
+function lineUp(scene, { width, height }, earlier) {
+  const places = new Map();
+  const queues = new Map();
+  const add = (car, junction, heading, intent) => {
+    const [x, y] = [junction % width, Math.floor(junction / width)];
+    const was = earlier?.get(car);
+    const stayed = was && was.junction === junction && was.heading === heading;
+    const leadsTo = (next) => next.junction === wrap(y + STEPS[next.heading][1], height) * width + wrap(x + STEPS[next.heading][0], width) && wrap(next.heading - heading, 4) !== 2;
+    const place = { junction, heading, intent, leadsTo, middle: [x + 0.5, y + 0.5], size: car === CAB ? CAB_SCALE : 1 };
+    place.rank = car === CAB ? -1 : stayed ? was.back : 1;
+    places.set(car, place);
+    const approach = junction * 4 + heading;
+    queues.has(approach) ? queues.get(approach).push(place) : queues.set(approach, [place]);
+  };
+  for (let i = 0; i < scene.cars.length; i += 3) add(i / 3, scene.cars[i], scene.cars[i + 1], scene.cars[i + 2]);
+  add(CAB, ...scene.cab);
+  for (const queue of queues.values()) {
+    const room = (place) => place.size * CAR.length + CAR.gap;
+    const squeeze = Math.min(1, QUEUE / queue.reduce((sum, place) => sum + room(place), 0));
+    let front = STOP + 0.012;
+    for (const place of queue.sort((a, b) => a.rank - b.rank)) {
+      Object.assign(place, { squeeze, back: front + (squeeze * room(place)) / 2 });
+      front += squeeze * room(place);
+    }
+  }
+  return places;
+}
+
+module.exports = {
+  props: ["world", "frame", "duration", "dark", "active"],
+  data: () => ({ zoomed: false }),
+  watch: {
+    world: "fit",
+    frame: "begin",
+    dark: "wake",
+    zoomed: "wake",
+  },
+  mounted() {
+    this.observer = new ResizeObserver(this.wake);
+    this.observer.observe(this.$refs.holder);
+    this.fit();
+    this.begin();
+  },
+  beforeDestroy() {
+    this.observer.disconnect();
+    cancelAnimationFrame(this.pending);
+  },
+  methods: {
+    fit() {
+      this.zoomed = this.world.width > 18 || this.world.height > 13;
+    },
+    begin() {
+      const { before, after, mind } = this.frame;
+      const sameTrip = before && before.ticksLeft < before.deadline;
+      this.from = lineUp(before || after, this.world, sameTrip ? this.to : null);
+      this.to = lineUp(after, this.world, this.from);
+      this.began = performance.now();
+      this.marks = sameTrip ? this.marks || [] : [];
+      if (mind?.outcome) this.marks = [...this.marks.slice(-30), { ...mind, middle: this.from.get(CAB).middle }];
+      this.wake();
+    },
+    wake() {
+      this.pending ||= requestAnimationFrame(() => {
+        this.pending = 0;
+        const time = this.frame.before ? Math.min((performance.now() - this.began) / Math.min(this.duration, 700), 1) : 1;
+        if (this.$refs.holder.clientWidth) this.draw(time);
+        if (time < 1) this.wake();
+      });
+    },
+    draw(time) {
+      const share = this.duration > 150 ? ease(time) : time;
+      const scene = time < 0.9 ? this.frame.before : this.frame.after; // the lights switch after the cars move
+      const cab = along(this.from.get(CAB), this.to.get(CAB), share);
+      const view = this.aim(cab);
+      this.drawRoads(view);
+      this.drawSignals(view, scene.lights);
+      this.drawRoute(view, scene);
+      for (const [car, to] of this.to) {
+        const from = this.from.get(car);
+        const place = car === CAB ? cab : along(from, to, share);
+        this.drawCar(view, place, time < 0.9 ? from : to, car === CAB, from.squeeze + (to.squeeze - from.squeeze) * share);
+      }
+      this.drawMarks(view);
+    },
+    // Size the canvas and place the camera. `view.at` draws something at each place where the torus shows it.
+    aim([cabX, cabY]) {
+      const { canvas, holder } = this.$refs;
+      const { width, height } = this.world;
+      const whole = Math.min(holder.clientWidth / width, holder.clientHeight / height);
+      const block = this.zoomed ? Math.max(whole * 1.6, 84) : whole;
+      const [across, down] = [Math.min(holder.clientWidth / block, width), Math.min(holder.clientHeight / block, height)];
+      const scale = block * devicePixelRatio;
+      const pixels = [Math.round(across * scale), Math.round(down * scale)];
+      if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) {
+        [canvas.width, canvas.height] = pixels;
+        Object.assign(canvas.style, { width: `${pixels[0] / devicePixelRatio}px`, height: `${pixels[1] / devicePixelRatio}px` });
+      }
+      const [left, top] = this.zoomed ? [cabX - across / 2, cabY - down / 2] : [0, 0];
+      const pen = canvas.getContext("2d", { alpha: false });
+      const at = (x, y, angle, reach, paint) => {
+        const [cos, sin] = [Math.cos(angle) * scale, Math.sin(angle) * scale];
+        for (let u = wrap(x - left + reach, width) - reach; u < across + reach; u += width) {
+          for (let v = wrap(y - top + reach, height) - reach; v < down + reach; v += height) {
+            pen.setTransform(cos, sin, -sin, cos, u * scale, v * scale);
+            paint();
+          }
+        }
+      };
+      return { pen, at, block, scale, left, top, across, down, theme: THEMES[this.dark ? "dark" : "light"] };
+    },
+    drawRoads({ pen, scale, left, top, across, down, block, theme }) {
+      pen.setTransform(scale, 0, 0, scale, -left * scale, -top * scale);
+      pen.fillStyle = theme.block;
+      pen.fillRect(left, top, across, down);
+      pen.fillStyle = theme.road;
+      for (let x = Math.floor(left); x < left + across; x++) pen.fillRect(x + 0.5 - ROAD, top, 2 * ROAD, down);
+      for (let y = Math.floor(top); y < top + down; y++) pen.fillRect(left, y + 0.5 - ROAD, across, 2 * ROAD);
+      if (block < READABLE) return;
+      pen.fillStyle = theme.paint;
+      for (let x = Math.floor(left); x <= left + across + 1; x++) {
+        for (let y = Math.floor(top); y <= top + down + 1; y++) {
+          pen.fillRect(x - 0.5 + STOP, y + 0.495, 1 - 2 * STOP, 0.01);
+          pen.fillRect(x + 0.495, y - 0.5 + STOP, 0.01, 1 - 2 * STOP);
+        }
+      }
+    },
+    // Red is a bar across the lane, and green an arrowhead: they differ in shape, not only in colour.
+    drawSignals({ pen, at, theme }, lights) {
+      const [bar, arrowhead] = [new Path2D(), new Path2D()];
+      for (const side of [1, -1]) {
+        bar.rect(-side * STOP, side * 0.012, side * 0.042, side * (ROAD - 0.016));
+        arrowhead.moveTo(side * (0.085 - STOP), side * LANE);
+        arrowhead.lineTo(side * (0.012 - STOP), side * (LANE - 0.052));
+        arrowhead.lineTo(side * (0.012 - STOP), side * (LANE + 0.052));
+      }
+      const { width } = this.world;
+      for (const [colour, shape, turned] of [[theme.red, bar, 1], [theme.green, arrowhead, 0]]) {
+        pen.fillStyle = colour;
+        const paint = () => pen.fill(shape);
+        lights.forEach((northSouth, junction) =>
+          at((junction % width) + 0.5, Math.floor(junction / width) + 0.5, ((northSouth + turned) * Math.PI) / 2, STOP, paint),
+        );
+      }
+    },
+    drawRoute({ pen, at, block }, { cab, route, destination }) {
+      const { width } = this.world;
+      let [middle, heading] = [[(cab[0] % width) + 0.5, Math.floor(cab[0] / width) + 0.5], cab[1]];
+      Object.assign(pen, { strokeStyle: YELLOW, lineWidth: Math.max(0.026, 2 / block), lineCap: "butt" });
+      pen.setLineDash([0.06, 0.04]);
+      for (const move of route) {
+        const leaving = (heading + TURNS[move]) % 4;
+        const [a, b, c] = bend([0, 0], heading, leaving);
+        at(...middle, 0, 1, () => {
+          pen.beginPath();
+          pen.moveTo(...a);
+          pen.quadraticCurveTo(...b, ...c);
+          pen.lineTo(...inLane([0, 0], leaving, 1 - ROAD));
+          pen.stroke();
+        });
+        [middle, heading] = [middle.map((value, i) => value + STEPS[leaving][i]), leaving];
+      }
+      pen.setLineDash([]);
+      const size = Math.max(0.25, 14 / block);
+      at(destination[0] + 0.5, destination[1] + 0.5, 0, size, () => {
+        Object.assign(pen, { fillStyle: YELLOW, strokeStyle: "#111", lineWidth: size / 20 });
+        pen.fillRect(-0.6 * size, -0.6 * size, 1.2 * size, 1.2 * size);
+        for (let square = 0; square < 16; square++) {
+          const [column, row] = [square % 4, square >> 2];
+          pen.fillStyle = (column + row) % 2 ? "#111" : "#fff";
+          pen.fillRect(((column - 2) * size) / 4, ((row - 2) * size) / 4, size / 4, size / 4);
+        }
+      });
+    },
+    drawCar({ pen, at, block, theme }, [x, y, angle], { intent, size }, isCab, squeeze) {
+      const { length, width } = CAR;
+      at(x, y, angle, isCab ? 1 : 0.15, () => {
+        if (isCab) {
+          Object.assign(pen, { fillStyle: "#ffcf1f44", strokeStyle: YELLOW, lineWidth: 2 / block });
+          pen.beginPath();
+          pen.arc(0, 0, Math.max(0.21, 13 / block), 0, 2 * Math.PI);
+          pen.fill();
+          pen.stroke();
+        }
+        pen.scale(size * squeeze, size);
+        pen.fillStyle = isCab ? YELLOW : theme.car;
+        if (block < READABLE) return pen.fillRect(-length / 2, -width / 2, length, width);
+        pen.beginPath();
+        pen.roundRect(-length / 2, -width / 2, length, width, [0.015, 0.05, 0.05, 0.015]);
+        pen.fill();
+        pen.fillStyle = isCab ? "#111" : theme.arrow;
+        if (intent) pen.fill(ARROWS[intent]);
+      });
+    },
+    // Each fault of this trip stays where it happened: a triangle for a violation, a burst for an accident.
+    drawMarks(view) {
+      const { pen, at, block } = view;
+      const { mind } = this.frame;
+      this.marks.forEach((mark, index) => {
+        const fresh = mind?.outcome && index === this.marks.length - 1;
+        const radius = Math.max(fresh ? 0.17 : 0.085, (fresh ? 11 : 5) / block);
+        const corners = mark.outcome > 2 ? 18 : 3;
+        at(...mark.middle, 0, radius, () => {
+          Object.assign(pen, { fillStyle: mark.outcome > 2 ? "#e5281b" : "#ff9d1c", strokeStyle: "#fff", lineWidth: 1.2 / block });
+          pen.beginPath();
+          for (let corner = 0; corner < corners; corner++) {
+            const [angle, reach] = [(2 * Math.PI * corner) / corners, corners > 3 && corner % 2 ? 0.6 * radius : radius];
+            pen.lineTo(reach * Math.sin(angle), -reach * Math.cos(angle));
+          }
+          pen.closePath();
+          pen.fill();
+          pen.stroke();
+          pen.fillStyle = corners > 3 ? "#fff" : "#111";
+          pen.fillRect(-0.08 * radius, -0.48 * radius, 0.16 * radius, 0.52 * radius);
+          pen.fillRect(-0.08 * radius, 0.16 * radius, 0.16 * radius, 0.16 * radius);
+        });
+        if (fresh && !mind.over) this.label(view, mark.middle, mark.verdict, mark.outcome > 2 ? "#c21d12" : "#9a5400");
+      });
+      if (mind?.over) {
+        const { onTime } = mind;
+        const text = onTime ? "arrived on time" : mind.arrived ? "arrived late" : `${mind.outcome ? `${mind.verdict}; ` : ""}out of time`;
+        this.label(view, this.to.get(CAB).middle, text, onTime ? "#0a7a4b" : "#3c4654");
+      }
+    },
+    label({ pen, scale, left, top, block }, [x, y], text, colour) {
+      const size = Math.max(13, block / 6.5) * devicePixelRatio;
+      pen.resetTransform();
+      Object.assign(pen, { font: `600 ${size}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
+      const [wide, high] = [pen.measureText(text).width + size, 1.6 * size];
+      const u = Math.min(Math.max(wrap(x - left, this.world.width) * scale, wide / 2), pen.canvas.width - wide / 2);
+      const [middle, offset] = [wrap(y - top, this.world.height) * scale, 0.5 * scale + high / 2];
+      const v = middle > offset + high / 2 ? middle - offset : middle + offset;
+      pen.fillStyle = colour;
+      pen.beginPath();
+      pen.roundRect(u - wide / 2, v - high / 2, wide, high, high / 4);
+      pen.fill();
+      pen.fillStyle = "#fff";
+      pen.fillText(text, u, v);
+    },
+  },
+};
+</script>
