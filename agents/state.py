@@ -48,6 +48,7 @@ class Heading(Named):
 ACTIONS = tuple(Action)
 MOVES = (Action.FORWARD, Action.LEFT, Action.RIGHT)
 HEADINGS = tuple(Heading)
+TO_DO = {Action.NONE: "wait", Action.FORWARD: "go forward", Action.LEFT: "turn left", Action.RIGHT: "turn right"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from ..agents import Action, Outcome, State
+from ..agents.state import TO_DO
 from ..model.ticks import Tick
 
-TO_DO = {Action.NONE: "wait", Action.FORWARD: "go forward", Action.LEFT: "turn left", Action.RIGHT: "turn right"}
 DOING = {Action.FORWARD: "going forward", Action.LEFT: "turning left", Action.RIGHT: "turning right"}
 DID = {Action.NONE: "waited", Action.FORWARD: "went forward", Action.LEFT: "turned left", Action.RIGHT: "turned right"}
 APPROACHES = {"oncoming": "an oncoming car", "left": "a car from the left", "right": "a car from the right"}

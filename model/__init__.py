@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from ..engine.errors import SmartcabError
 from .settings import PRESETS, Settings
+from .taxi_settings import TaxiSettings
 
 if TYPE_CHECKING:
     from .city import CityModel
     from .study import SmartcabModel
+    from .taxi import TaxiModel
 
-__all__ = ["PRESETS", "CityModel", "Settings", "SmartcabError", "SmartcabModel"]
+__all__ = ["PRESETS", "CityModel", "Settings", "SmartcabError", "SmartcabModel", "TaxiModel", "TaxiSettings"]
 
-_HOMES = {"CityModel": ".city", "SmartcabModel": ".study"}
+_HOMES = {"CityModel": ".city", "SmartcabModel": ".study", "TaxiModel": ".taxi"}
 
 
 def __getattr__(name: str) -> Any:

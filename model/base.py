@@ -25,12 +25,16 @@ def choose_seed(rng: Any, run_seed: Any) -> Any:
     return seed
 
 
+def engine_rng(seed: int) -> np.random.Generator:
+    """Apart from `model.rng`, so that a user's own draws leave the world's as they were."""
+    return np.random.default_rng([seed, 1])
+
+
 class SeededModel(mesa.Model):
     def __init__(self, seed: Any) -> None:
         super().__init__(rng=seed)
         self.seed: int = seed
-        # Apart from `self.rng`, so that a user's own draws leave the world's as they were.
-        self._engine_rng = np.random.default_rng([seed, 1])
+        self._engine_rng = engine_rng(seed)
         self._agents_made = 0
 
     def register_agent(self, agent: Any) -> None:

@@ -110,13 +110,6 @@ class CityModel(SeededModel):
         table, settings = self.cab.q_table, self.settings
         if table.has_deadline and table.layers <= self._longest_deadline:
             raise SmartcabError("The cab's Q-table has no rows for this city's longest deadline.")
-        memory = learning.new_learning(
-            table.values,
-            table.visits,
-            self._engine_rng,
-            gamma=settings.gamma,
-            averaging=settings.averaging,
-            least_tried=settings.explore == "least-tried",
-        )
+        memory = learning.new_learning(table.values, table.visits, self._engine_rng, **settings.dials)
         self.cab.learner.attach(self.cab, memory)
         self.cab.learner.prepare()

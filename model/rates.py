@@ -16,13 +16,14 @@ FEWEST_TRIALS = 20
 Rates = NDArray[np.float64]
 
 
-def plan_rates(settings: LearningSettings, trials: int | None, usual_trials: int) -> tuple[Rates, Rates]:
-    """`usual_trials` is the length when neither `trials` nor the schedule settles it."""
+def plan_rates(settings: LearningSettings, usual_trials: int, length_setting: str) -> tuple[Rates, Rates]:
+    """`usual_trials` is the length when neither the length setting nor the schedule settles it."""
+    trials = getattr(settings, length_setting)
     schedule = schedule_for(settings, "epsilon_schedule")
     if trials is None and getattr(schedule, "decay_to_reach", None) and settings.epsilon_decay is None:
         trials = usual_trials
     epsilon = _curve(settings, "epsilon", trials or usual_trials)
-    epsilons = _until_below(epsilon, settings.tolerance) if trials is None else epsilon(1, trials + 1)
+    epsilons = _until_below(epsilon, settings.tolerance, length_setting) if trials is None else epsilon(1, trials + 1)
     return epsilons, _curve(settings, "alpha", len(epsilons))(1, len(epsilons) + 1)
 
 
@@ -44,13 +45,13 @@ def _curve(settings: LearningSettings, rate: str, trials: int) -> Callable[[int,
     return values
 
 
-def _until_below(epsilon: Callable[[int, int], Rates], tolerance: float) -> Rates:
+def _until_below(epsilon: Callable[[int, int], Rates], tolerance: float, length_setting: str) -> Rates:
     epsilons = epsilon(1, FEWEST_TRIALS + 1)
     while not (below := epsilons[FEWEST_TRIALS - 1 :] < tolerance).any():
         if len(epsilons) == MOST_TRIALS:
             raise SmartcabError(
                 f"epsilon_schedule does not fall below the tolerance ({tolerance:g}) within {MOST_TRIALS:,} "
-                "trials, so training would not end. Set train_trials, or change epsilon_decay or tolerance."
+                f"trials, so training would not end. Set {length_setting}, or change epsilon_decay or tolerance."
             )
         epsilons = np.append(epsilons, epsilon(len(epsilons) + 1, min(2 * len(epsilons), MOST_TRIALS) + 1))
     return epsilons[: FEWEST_TRIALS + below.argmax()]

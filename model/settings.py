@@ -123,8 +123,10 @@ class LearningSettings(Declared):
             raise SmartcabError("alpha_decay has no effect while alpha_schedule is constant: set that too.")
 
     @property
-    def averaging(self) -> bool:
-        return self.alpha == AVERAGING and self.alpha_schedule == "constant"
+    def dials(self) -> dict[str, Any]:
+        """As the engine's Q-learning takes them."""
+        averaging = self.alpha == AVERAGING and self.alpha_schedule == "constant"
+        return {"gamma": self.gamma, "averaging": averaging, "least_tried": self.explore == "least-tried"}
 
 
 @dataclass(frozen=True)

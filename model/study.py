@@ -14,7 +14,7 @@ from .city import CityModel
 from .collector import SmartcabCollector
 from .grading import reliability_grade, safety_grade
 from .rates import plan_rates
-from .settings import DEFAULT_TRAIN_TRIALS
+from .settings import DEFAULT_TRAIN_TRIALS, Settings
 from .ticks import Tick
 
 # A slice of work is short enough for a progress bar, a Cancel button and Ctrl-C.
@@ -27,7 +27,7 @@ class SmartcabModel(CityModel):
 
     def __init__(self, *, rng: Any = None, policy: QTable | None = None, **settings: Any) -> None:
         super().__init__(rng=rng, policy=policy, **settings)
-        epsilons, alphas = self._plan_training()
+        epsilons, alphas = self.plan(self.settings, self.cab.learner.learns)
         self.train_trials, self.test_trials = len(epsilons), self.settings.test_trials
         table = self.cab.q_table
         self._study = study.new_study(
@@ -171,10 +171,12 @@ class SmartcabModel(CityModel):
         if self.paths.reviews and done <= self.train_trials:
             self.cab.learner.review(done, last=done == self.train_trials)
 
-    def _plan_training(self) -> tuple[Any, Any]:
-        if self.cab.learner.learns:
-            return plan_rates(self.settings, self.settings.train_trials, DEFAULT_TRAIN_TRIALS)
-        return np.zeros((2, self.settings.train_trials or 0))  # pyright: ignore[reportReturnType]
+    @staticmethod
+    def plan(settings: Settings, learns: bool = True) -> tuple[Any, Any]:
+        """Epsilon and alpha for each training trial."""
+        if learns:
+            return plan_rates(settings, DEFAULT_TRAIN_TRIALS, "train_trials")
+        return (np.zeros(settings.train_trials or 0),) * 2
 
 
 _STOCK_MODEL = Stock(SmartcabModel, methods=("step", "begin_trial", "start_trip", "move_traffic"))

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...engine.errors import SmartcabError
 from ...engine.learning import Learning
 from ..q_table import QTable
@@ -15,6 +18,11 @@ class WiredLearner:
 
     def attach(self, cab: Any, memory: Learning) -> None:
         self.cab, self.q_table, self.memory = cab, cab.q_table, memory
+
+    def keep_estimates_apart(self) -> NDArray[np.float64]:
+        """In `prepare`: have Q-learning update the table returned, and leave the Q-table for you to fill."""
+        self.memory = self.memory._replace(estimates=self.q_table.values.copy())
+        return self.memory.estimates
 
     @property
     def epsilon(self) -> float:
