@@ -43,7 +43,7 @@ class Course(NamedTuple):
 
 @inline
 def _draw_branch(world: Transitions, dice: Dice, state: int, action: int) -> int:
-    branch, last = 0, world.chances.shape[2] - 1
+    branch, last = 0, world.targets.shape[2] - 1
     luck = fraction(dice) if last else 0.0
     while branch < last and luck >= world.chances[state, action, branch]:
         luck -= world.chances[state, action, branch]
@@ -82,7 +82,7 @@ def _replay(course: Course, learning: Learning) -> None:
 
 
 @inline
-def _run_episode(course: Course, world: Transitions, learning: Learning, most_steps: int) -> int:
+def _run_episode(course: Course, world: Transitions, learning: Learning, most_steps: int, replays: int) -> int:
     progress, dials = course.progress[0], learning.dials[0]
     episode = course.log[progress.finished]
     if progress.state == END:
@@ -90,12 +90,12 @@ def _run_episode(course: Course, world: Transitions, learning: Learning, most_st
         dials.epsilon, dials.alpha, dials.step_total = episode.epsilon, episode.alpha, 0.0
     allowed = min(most_steps, progress.step_limit - episode.steps)
     state = target = progress.state
-    action, reward, total, steps, delivered, replays = 0, 0.0, episode.reward, 0, False, progress.replays
+    action, reward, total, steps, delivered = 0, 0.0, episode.reward, 0, False
     while steps < allowed and not delivered:
-        state = target
+        state = target & 0xFFFF  # so the compiler knows that it is not negative
         action = choose(learning, state, ACTIONS)
         branch = _draw_branch(world, course.dice, state, action)
-        target, reward = world.targets[state, action, branch], world.rewards[state, action, branch]
+        target, reward = world.targets[state, action, branch] & 0xFFFF, world.rewards[state, action, branch]
         delivered = world.ends[state, action, branch]
         learn(learning, state, action, reward, END if delivered else target, ACTIONS)
         if replays:
@@ -120,5 +120,10 @@ def _run_episode(course: Course, world: Transitions, learning: Learning, most_st
 @entry
 def run(course: Course, world: Transitions, learning: Learning, until_episode: int, most_steps: int) -> None:
     """Step until `until_episode` episodes are finished. It may stop sooner, in mid-episode, and be called again."""
+    # Knowing the tables' widths, the compiler can drop the multiplications from every step's indexing.
+    assert learning.values.shape[1] == world.targets.shape[1] == ACTIONS
     while most_steps > 0 and course.progress[0].finished < until_episode:
-        most_steps -= _run_episode(course, world, learning, most_steps)
+        if world.targets.shape[2] == 1 and not course.progress[0].replays:
+            most_steps -= _run_episode(course, world, learning, most_steps, 0)  # compiled apart, and leaner
+        else:
+            most_steps -= _run_episode(course, world, learning, most_steps, course.progress[0].replays)

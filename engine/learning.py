@@ -3,9 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from .dice import Dice, below, fraction, new_dice
+from .dice import Dice, below, new_dice, roll
 from .jit import entry, inline
 
 END = -1  # in place of the next row, when there is nothing to look forward to
@@ -61,10 +62,15 @@ _PICKS = _tabulate_picks()  # [a bit for each tied action, draw] -> one of them
 
 
 @inline
+def _larger(a: float, b: float) -> float:
+    return a if a > b else b
+
+
+@inline
 def best_value(values: NDArray[np.float64], row: int, actions: int) -> float:
-    best = values[row, 0]
-    for action in range(1, actions):
-        best = values[row, action] if values[row, action] > best else best
+    best = _larger(values[row, 0], values[row, 1])
+    for action in range(2, actions, 2):
+        best = _larger(best, _larger(values[row, action], values[row, action + 1]))
     return best
 
 
@@ -90,12 +96,15 @@ def _worth_exploring(learning: Learning, row: int, actions: int) -> int:
 def choose(learning: Learning, row: int, actions: int) -> int:
     """Explore with probability epsilon, else take the best action. Ties are broken at random."""
     dials = learning.dials[0]
-    dials.explored = fraction(learning.dice) < dials.epsilon
+    luck = roll(learning.dice)
+    dials.explored = luck < dials.epsilon * 2**32
     if dials.explored:
         tied = _worth_exploring(learning, row, actions)
     else:
         tied = _tied_at(learning.values, row, actions, best_value(learning.values, row, actions))
-    return _PICKS[tied, below(learning.dice, _TIE_BREAKS)]
+    if tied & (tied - 1):
+        return _PICKS[tied, below(learning.dice, _TIE_BREAKS)]
+    return trailing_zeros(tied) & 7
 
 
 @inline
