@@ -27,6 +27,7 @@ class QTable:
         self.has_deadline = DEADLINE in features
         self.groups = group_states([feature for feature in features if feature != DEADLINE])
         self.group_count = int(self.groups.max()) + 1
+        self.rows_per_deadline = self.group_count if self.has_deadline else 0
         self.layers = longest_deadline + 1 if self.has_deadline else 1
         self._values = np.full((self.layers * self.group_count, len(ACTIONS)), float(initial))
         self._visits = np.zeros(self._values.shape, np.int64)

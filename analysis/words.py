@@ -49,3 +49,7 @@ def percent(share: float) -> str:
         if share in (0, 1) or float(text) not in (0, 100):
             return text.removesuffix(".0") + "%"
     return f"{100 * share:.6f}%"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:,.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.1f} ms"

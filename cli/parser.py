@@ -1,13 +1,12 @@
 """The commands and their flags. The settings' flags come from their declarations."""
 
 import argparse
-import re
 from collections.abc import Collection
 from typing import Any
 
-from ..engine.errors import SmartcabError
 from ..model.kinds import Choice, Flag, Parts, Whole
-from ..model.settings import Declared, Settings
+from ..model.settings import Declared, Settings, parse_grid
+from ..model.taxi_settings import TaxiSettings
 
 _FLAG_NAMES = {"run_seed": "--seed", "num_dummies": "--dummies"}
 _POLICY = "a run's folder, its policy.json, or the original's sim_*.txt"
@@ -56,6 +55,25 @@ def build_parser() -> argparse.ArgumentParser:
         judge.add_argument("--rules", help="judge by us, classic or file.py:Name (default: what it was trained under)")
         judge.add_argument("--features", dest="order", metavar="NAMES", help=_ORDER)
 
+    sweep = command("sweep", "run many settings times many seeds", "its folder; the same command resumes it")
+    sweep.add_argument("file", metavar="FILE.toml", nargs="?", help="a sweep to run; flags override it")
+    sweep.add_argument("--vary", action="append", default=[], metavar="NAME=A,B", help="values to try; repeatable")
+    sweep.add_argument("--seeds", metavar="N", help="runs of each setting, counted from --seed or 0 (default: 10)")
+    sweep.add_argument("--processes", metavar="N", help="default: one for each core")
+    sweep.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    sweep.add_argument("--problem", choices=("city", "taxi"), help="default: city")
+    sweep.add_argument("--rank-by", metavar="RESULT", help="default: reward_per_tick, or the taxi's mean_length")
+    add_settings(sweep, Settings)
+    add_settings(sweep, TaxiSettings, without=Settings.declared(), prefix="the taxi's ")
+
+    taxi = command("taxi", "train the classic taxi, and judge it from all 300 starts", new_folder)
+    taxi.add_argument("--policy", help="a saved taxi to judge, or with --episodes to train further")
+    taxi.add_argument("--replay", metavar="N", help="show this many trips, from random starts")
+    taxi.add_argument("--start", metavar="STATE", help="show the trip from this state")
+    taxi.add_argument("--explain", metavar="STATE", help="show a state: a number, or row,column,passenger,destination")
+    taxi.add_argument("--no-report", action="store_true", help="do not draw report.png")
+    add_settings(taxi, TaxiSettings)
+
     serve = command("serve", "watch, train and drive the cab in a browser")
     serve.add_argument("path", metavar="RUN", nargs="?", help=f"start from {_POLICY}")
     serve.add_argument("--port", default="8765", help="0 takes any free one (default: 8765)")
@@ -70,10 +88,11 @@ def add_settings(
     declared: type[Declared],
     groups: Collection[str] = ("run", "world", "learning"),
     without: Collection[str] = (),
+    prefix: str = "",
 ) -> None:
     fields = {name: field for name, field in declared.declared().items() if name not in without}
     for title in groups:
-        group = parser.add_argument_group(f"{title} settings")
+        group = parser.add_argument_group(f"{prefix}{title} settings")
         for name, field in fields.items():
             if field.metadata["group"] != title or name == "height":
                 continue
@@ -98,16 +117,12 @@ def _options(kind: Any, help: str, default: Any) -> dict[str, Any]:
     return {"metavar": metavar, "help": help}
 
 
-def parse_grid(text: str) -> dict[str, int]:
-    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN}]\s*(\d{1,9})\s*", text)
-    if not match:
-        raise SmartcabError(f"--grid must be WIDTHxHEIGHT, such as 8x6, not {text!r}.")
-    return {"width": int(match[1]), "height": int(match[2])}
+def typed_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    names = Settings.declared() | TaxiSettings.declared()
+    typed = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+    return typed if getattr(arguments, "grid", None) is None else typed | parse_grid(arguments.grid)
 
 
 def given_settings(arguments: argparse.Namespace, declared: type[Declared] = Settings) -> dict[str, Any]:
     """The settings that were typed, checked one by one."""
-    given = {name: value for name in declared.declared() if (value := getattr(arguments, name, None)) is not None}
-    if getattr(arguments, "grid", None) is not None:
-        given |= parse_grid(arguments.grid)
-    return {name: declared.parse(name, value) for name, value in given.items()}
+    return {name: declared.parse(name, value) for name, value in typed_settings(arguments).items()}

@@ -36,8 +36,6 @@ def run(arguments: Namespace) -> dict[str, Any]:
 
 def _listen(host: str, port: str) -> socket.socket:
     try:
-        return socket.create_server((host, Whole(0, 65535).parse(port)))
-    except ValueError as error:
-        raise SmartcabError(f"--port {error}") from None
+        return socket.create_server((host, Whole(0, 65535).check("--port", port)))
     except OSError as error:
         raise SmartcabError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try --port.") from None

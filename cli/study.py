@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis import Run, words
+from ..analysis.progress import progress_bar
 from ..analysis.sentences import describe_results, describe_world
 from ..model import SmartcabModel, parts
-from .terminal import patient_interrupt, progress_bar, save, show, show_list
+from .terminal import patient_interrupt, save, show, show_list
 
 
 def conduct(
@@ -25,7 +26,7 @@ def conduct(
     show(describe_results(run.summary, run.optimal, run.complete))
     if {"cab", "learner"} & set(changed):
         show({"Note": "the audit reads the Q-table; it cannot see choices that your code makes by itself"})
-    show({"Speed": f"{words.count(model.ticks, 'tick')} in {model.seconds:.2f} s"})
+    show({"Speed": f"{words.count(model.ticks, 'tick')} in {words.duration(model.seconds)}"})
     show_list("What it learned (the first rule that fits):", model.cab.learner.explain())
     if folder:
         show({"Saved in": folder})

@@ -1,15 +1,12 @@
-"""What the commands share: progress, Ctrl-C, printing and saving."""
+"""What the commands share: Ctrl-C, printing and saving."""
 
 import contextlib
 import signal
-import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
-
-from tqdm import tqdm
 
 from ..analysis.files import new_folder, write_files
 from ..engine.errors import SmartcabError
@@ -24,12 +21,6 @@ def show_list(title: str, items: Iterable[str]) -> None:
     items = list(items)
     if items:
         print(f"\n{title}", *(f"{number:>4}. {item}" for number, item in enumerate(items, 1)), "", sep="\n")
-
-
-def progress_bar(total: int, unit: str, initial: int = 0) -> Any:
-    """It appears once the work has taken a moment. In a log file, it writes a line now and then."""
-    interval = 0.1 if sys.stderr.isatty() else 10
-    return tqdm(total=total, initial=initial, unit=f" {unit}", leave=False, delay=interval, mininterval=interval)
 
 
 @contextlib.contextmanager

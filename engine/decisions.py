@@ -55,7 +55,7 @@ def follow(table: Transitions, policy: NDArray[np.int64], horizon: int) -> Prosp
         returns, lengths, before = _expect(taken, taken.rewards, returns), _expect(taken, 1, lengths), lengths
         if np.array_equal(lengths, before):
             break
-    can_end = _leading_to(taken, ((taken.chances > 0) & taken.ends).any(axis=1))
+    can_end = _leading_to(taken, np.count_nonzero(taken.chances * taken.ends, axis=1) > 0)
     return Prospects(returns, lengths, ~_leading_to(taken, ~can_end))
 
 

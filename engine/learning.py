@@ -3,10 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from .dice import Dice, below, new_dice, roll
+from .dice import Dice, below, fraction, new_dice
 from .jit import entry, inline
 
 END = -1  # in place of the next row, when there is nothing to look forward to
@@ -62,16 +61,14 @@ _PICKS = _tabulate_picks()  # [a bit for each tied action, draw] -> one of them
 
 
 @inline
-def _larger(a: float, b: float) -> float:
-    return a if a > b else b
-
-
-@inline
-def best_value(values: NDArray[np.float64], row: int, actions: int) -> float:
-    best = _larger(values[row, 0], values[row, 1])
-    for action in range(2, actions, 2):
-        best = _larger(best, _larger(values[row, action], values[row, action + 1]))
-    return best
+def _best(values: NDArray[np.float64], row: int, actions: int) -> tuple[int, float]:
+    """The first action with the highest value, and that value."""
+    leader, best = 0, values[row, 0]
+    for action in range(1, actions):
+        value = values[row, action]
+        leader = action if value > best else leader
+        best = value if value > best else best
+    return leader, best
 
 
 @inline
@@ -96,22 +93,22 @@ def _worth_exploring(learning: Learning, row: int, actions: int) -> int:
 def choose(learning: Learning, row: int, actions: int) -> int:
     """Explore with probability epsilon, else take the best action. Ties are broken at random."""
     dials = learning.dials[0]
-    luck = roll(learning.dice)
-    dials.explored = luck < dials.epsilon * 2**32
+    dials.explored = fraction(learning.dice) < dials.epsilon
     if dials.explored:
         tied = _worth_exploring(learning, row, actions)
     else:
-        tied = _tied_at(learning.values, row, actions, best_value(learning.values, row, actions))
-    if tied & (tied - 1):
-        return _PICKS[tied, below(learning.dice, _TIE_BREAKS)]
-    return trailing_zeros(tied) & 7
+        leader, best = _best(learning.values, row, actions)
+        tied = _tied_at(learning.values, row, actions, best)
+        if tied == 1 << leader:
+            return leader
+    return _PICKS[tied, below(learning.dice, _TIE_BREAKS)]
 
 
 @inline
 def outlook(learning: Learning, row: int, actions: int) -> float:
     """What the future is worth on reaching `row`: gamma * max Q."""
     gamma = learning.dials[0].gamma
-    return 0.0 if row == END or gamma == 0 else gamma * best_value(learning.values, row, actions)
+    return 0.0 if row == END or gamma == 0 else gamma * _best(learning.values, row, actions)[1]
 
 
 @entry

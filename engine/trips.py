@@ -159,3 +159,10 @@ def end_turn(city: City, cab: Cab) -> None:
 def ticks_left(cab: Cab) -> int:
     trip = cab.trip[0]
     return max(trip.deadline - trip.ticks, 0)
+
+
+@entry
+def result(cab: Cab) -> tuple[int, bool, bool]:
+    """The latest action's outcome, whether the cab has arrived, and whether the trip is over."""
+    trip = cab.trip[0]
+    return trip.outcome, trip.arrived, trip.over

@@ -16,10 +16,7 @@ def choose_seed(rng: Any, run_seed: Any) -> Any:
         return secrets.randbits(32) if run_seed is None else run_seed
     if isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence | list | tuple):
         rng = np.random.default_rng(rng).integers(2**32)
-    try:
-        seed = SEEDS.parse(rng)
-    except ValueError as error:
-        raise SmartcabError(f"rng {error}") from None
+    seed = SEEDS.check("rng", rng)
     if run_seed not in (None, seed):
         raise SmartcabError(f"Give rng or run_seed, not both: they are {seed} and {run_seed}.")
     return seed

@@ -6,11 +6,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..engine.errors import SmartcabError
+
 
 class Kind:
     def parse(self, value: Any) -> Any:
         """The value in its proper type. Raises ValueError with a text that can follow the setting's name."""
         raise NotImplementedError
+
+    def check(self, name: str, value: Any) -> Any:
+        try:
+            return self.parse(value)
+        except ValueError as error:
+            raise SmartcabError(f"{name} {error}") from None
 
 
 def did_you_mean(word: object, names: Iterable[str]) -> str:

@@ -2,8 +2,11 @@
 
 import hashlib
 import sys
+import threading
+from collections.abc import Mapping
+from contextvars import ContextVar
 from pathlib import Path
-from types import ModuleType
+from types import MappingProxyType, ModuleType
 from typing import Any
 
 from .. import agents
@@ -16,17 +19,30 @@ from .settings import Declared
 
 IN_PYTHON = " (given in Python)"
 
+_LOADING = threading.RLock()
+
+
+# By reference: the text to use in place of the file's. A sweep sets it, so that all its runs get one version.
+pinned_sources: ContextVar[Mapping[str, bytes]] = ContextVar("pinned_sources", default=MappingProxyType({}))
+
+
+def source_of(reference: str) -> bytes:
+    if reference in pinned_sources.get():
+        return pinned_sources.get()[reference]
+    file = reference.rpartition(":")[0]
+    try:
+        return Path(file).expanduser().read_bytes()
+    except OSError as error:
+        raise SmartcabError(f"Cannot read {file}: {error.strerror}.") from None
+
 
 def load(reference: str) -> Any:
     """Run `file.py`, once for each version of its text, and return its `Name`."""
     file, _, name = reference.rpartition(":")
-    path = Path(file).expanduser().resolve()
-    try:
-        source = path.read_bytes()
-    except OSError as error:
-        raise SmartcabError(f"Cannot read {file}: {error.strerror}.") from None
+    path, source = Path(file).expanduser().resolve(), source_of(reference)
     module_name = USER_MODULE + hashlib.sha256(bytes(path) + source).hexdigest()[:12]
-    module = sys.modules.get(module_name) or _run(module_name, path, source)
+    with _LOADING:  # another thread must not see a module that has half run
+        module = sys.modules.get(module_name) or _run(module_name, path, source)
     if not hasattr(module, name):
         raise SmartcabError(f"{file} defines nothing called {name!r}.{did_you_mean(name, vars(module))}")
     return getattr(module, name)
@@ -90,12 +106,12 @@ def features_for(settings: Any) -> list[Any]:
 
 def describe(settings: Declared) -> dict[str, Any]:
     """The settings as plain values, fit for JSON. An object is described; it cannot be rebuilt from this."""
-    return {name: _label(_kind(settings, name), getattr(settings, name)) for name in settings.declared()}
+    return {name: label(_kind(settings, name), getattr(settings, name)) for name in settings.declared()}
 
 
-def _label(kind: Any, value: Any) -> Any:
+def label(kind: Any, value: Any) -> Any:
     if isinstance(kind, Parts) and isinstance(value, tuple):
-        return ",".join(_label(kind, item) for item in value)
+        return ",".join(label(kind, item) for item in value)
     if not isinstance(kind, Part) or value is None or isinstance(value, str):
         return value
     if isinstance(value, Rulebook):

@@ -1,6 +1,7 @@
 """Every setting, with its default, range and help. Python, the command line and the page all read them here."""
 
 import dataclasses
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -47,6 +48,13 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
+def parse_grid(text: Any) -> dict[str, int]:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN}]\s*(\d{1,9})\s*", str(text))
+    if not match:
+        raise SmartcabError(f"grid must be WIDTHxHEIGHT, such as 8x6, not {text!r}.")
+    return {"width": int(match[1]), "height": int(match[2])}
+
+
 def setting(default: Any, kind: Kind, help: str, group: str) -> Any:
     return dataclasses.field(default=default, metadata={"kind": kind, "help": help, "group": group})
 
@@ -82,10 +90,7 @@ class Declared:
         field = cls.__dataclass_fields__.get(name)
         if field is None or not field.metadata:
             raise SmartcabError(f"Unknown setting {name!r}.{did_you_mean(name, cls.declared())}")
-        try:
-            return None if value is None else field.metadata["kind"].parse(value)
-        except ValueError as error:
-            raise SmartcabError(f"{name} {error}") from None
+        return None if value is None else field.metadata["kind"].check(name, value)
 
     def __post_init__(self) -> None:
         for name, field in self.declared().items():

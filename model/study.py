@@ -36,7 +36,7 @@ class SmartcabModel(CityModel):
             self.test_trials,
             learns=self.cab.learner.learns,
             rows=table.groups,
-            rows_per_deadline=table.group_count if table.has_deadline else 0,
+            rows_per_deadline=table.rows_per_deadline,
         )
         self._memory = self.cab.learner.memory
         self._world = (self._study, self.streets.city, self.streets.cab, self._memory)
@@ -176,7 +176,8 @@ class SmartcabModel(CityModel):
         """Epsilon and alpha for each training trial."""
         if learns:
             return plan_rates(settings, DEFAULT_TRAIN_TRIALS, "train_trials")
-        return (np.zeros(settings.train_trials or 0),) * 2
+        never = np.zeros(settings.train_trials or 0)
+        return never, never
 
 
 _STOCK_MODEL = Stock(SmartcabModel, methods=("step", "begin_trial", "start_trip", "move_traffic"))

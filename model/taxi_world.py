@@ -37,6 +37,11 @@ class TaxiState(NamedTuple):
         return int(np.ravel_multi_index(self, STATE_SHAPE))
 
 
+def layer(passenger: int, destination: int) -> NDArray[np.int64]:
+    """The states with this passenger and destination, row by row."""
+    return np.arange(STATE_COUNT).reshape(STATE_SHAPE)[:, :, passenger, destination].ravel()
+
+
 class Move(NamedTuple):
     state: int
     action: int
@@ -54,6 +59,11 @@ class Judgement(NamedTuple):
     returns: NDArray[np.float64]
     lengths: NDArray[np.float64]
 
+    @property
+    def merit(self) -> NDArray[np.int64]:
+        """0 if it may never deliver, 1 if it delivers, 2 if it does so optimally."""
+        return self.solved.astype(int) + self.optimal
+
     def summary(self) -> dict[str, Any]:
         return {
             "solved_starts": int(self.solved.sum()),
@@ -70,6 +80,10 @@ class TaxiWorld:
         self.rainy = rainy
         self.horizon: int = made.spec.max_episode_steps
         self.map = [row.tobytes().decode() for row in env.desc]
+        # The squares that have a wall on their east side.
+        self.walls = [
+            (row, column) for row, column in np.ndindex(SIDE, SIDE - 1) if self.map[1 + row][2 + 2 * column] == "|"
+        ]
         self.stands: list[tuple[int, int]] = env.locs
         self.starts = np.flatnonzero(env.initial_state_distrib)
         self.transitions = decisions.empty_transitions(STATE_COUNT, len(ACTION_NAMES), BRANCHES if rainy else 1)

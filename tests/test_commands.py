@@ -64,7 +64,7 @@ def test_a_run_never_overwrites(smartcab):
 
 def test_bad_settings_are_refused_and_leave_nothing(smartcab):
     assert smartcab("train --grid 3x3").refuses("3x3 grid has no trip")
-    assert smartcab("train --grid 8").refuses("--grid must be WIDTHxHEIGHT")
+    assert smartcab("train --grid 8").refuses("grid must be WIDTHxHEIGHT")
     assert smartcab("train --alpha nan").refuses("alpha must be")
     assert smartcab("evaluate nowhere").refuses("nowhere does not exist")
     assert not list(Path().iterdir())

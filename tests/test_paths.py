@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from smartcab.agents import Action, ClassicRules, DummyCar, Outcome, QLearner, Smartcab, TrafficLight, USRules
 from smartcab.agents.wiring import stock
 from smartcab.model import SmartcabError, SmartcabModel
+from smartcab.model.settings import FEATURES
 
 SHORT = {"train_trials": 6, "test_trials": 3}
 
@@ -43,7 +44,7 @@ SCHEDULED = {
 def worlds(draw):
     width = draw(st.integers(2, 11))
     height = draw(st.integers(max(2, 2 * (4 - width // 2)), 9))
-    features = st.lists(st.sampled_from("waypoint light oncoming left right deadline".split()), min_size=1, unique=True)
+    features = st.lists(st.sampled_from(list(FEATURES.names)), min_size=1, unique=True)
     return {
         "width": width,
         "height": height,

@@ -144,5 +144,6 @@ def test_safety_grade(counts, grade):
 
 
 def test_reliability_grade():
+    expected = ["A+", "A", "A", "B", "B", "C", "C", "D", "D", "F", "F"]
     on_time = [100, 99, 90, 89, 80, 79, 70, 69, 60, 59, 0]
-    assert [reliability_grade(count, 100) for count in on_time] == "A+ A A B B C C D D F F".split()
+    assert [reliability_grade(count, 100) for count in on_time] == expected

@@ -1,7 +1,6 @@
 """The city's tab: one study, and beside it the rides that one watches or drives without disturbing it."""
 
 import copy
-import time
 from typing import Any, ClassVar
 
 from ..agents import STATES, Action
@@ -12,24 +11,23 @@ from ..engine.errors import SmartcabError
 from ..model import Settings, SmartcabModel, parts
 from ..model.kinds import Choice
 from . import city_views as views
-from .desk import Desk, Reply, download
+from .desk import STUDY, TEST_DRIVE, Desk, Reply, download
 from .opening import Opening
 from .uploads import read_upload
 
-STUDY, TEST_DRIVE, YOU = MODES = ("study", "test-drive", "you")
+YOU = "you"
 RIDE_TRIPS = 10_000
-WORK_SECONDS = 0.06
-CHART_SECONDS = 0.4  # between updates of the charts and the map, while playing or training
 
 
 class CityDesk(Desk):
     declared = Settings
     limits: ClassVar = {"width": 50, "height": 50, "num_dummies": 5000, "train_trials": 500_000, "test_trials": 100_000}
 
+    study: SmartcabModel
+
     def __init__(self, opening: Opening) -> None:
         super().__init__(opening.settings)
         self._loaded = opening.run
-        self._charted = 0.0
 
     def on_open(self) -> Reply:
         return self._start(self.given, self._loaded) | {"states": [views.sensed(state) for state in STATES]}
@@ -50,7 +48,7 @@ class CityDesk(Desk):
         return download(f"smartcab-{run.summary['seed']}", run.files() | report_files([run]))
 
     def on_watch(self, mode: str) -> Reply:
-        self._set_mode(Choice(MODES).parse(mode))
+        self._set_mode(Choice((STUDY, TEST_DRIVE, YOU)).check("mode", mode))
         return self._at_rest()
 
     def on_tick(self, action: int | None = None, charts: bool = True) -> Reply:
@@ -69,19 +67,11 @@ class CityDesk(Desk):
                 "mind": views.mind(model.last_tick, before["ticksLeft"] == 0),
             }
         }
-        return reply | self._learning(charts or not model.running) if self.mode == STUDY else reply
+        return reply | self._charts(charts or not model.running) if self.mode == STUDY else reply
 
     def on_next_trip(self) -> Reply:
         self.shown.begin_trial()
         return self._at_rest()
-
-    def on_work(self, until: int) -> Reply:
-        """A moment's training at full speed."""
-        started = time.perf_counter()
-        for _ in self.study.slices(int(until)):
-            if time.perf_counter() - started > WORK_SECONDS:
-                break
-        return self._status() | self._learning(False)
 
     def _start(self, given: dict[str, Any], loaded: Run | None) -> Reply:
         self.study = self.build(given, loaded)
@@ -130,7 +120,7 @@ class CityDesk(Desk):
 
     def _at_rest(self) -> Reply:
         self.shown.begin_trial()
-        return self._status() | self._learning(True) | {"frame": {"after": views.scene(self.shown), "mind": None}}
+        return self._status() | self._charts(True) | {"frame": {"after": views.scene(self.shown), "mind": None}}
 
     def _status(self) -> Reply:
         study = self.study
@@ -139,18 +129,14 @@ class CityDesk(Desk):
         record = grade_trials(self.shown.datacollector.tables["trials"]) if self.mode == YOU else None
         return {"mode": self.mode, "progress": progress, "ahead": ahead, "record": record}
 
-    def _learning(self, now: bool) -> Reply:
-        if not now and time.perf_counter() < self._charted + CHART_SECONDS:
-            return {}
-        self._charted = time.perf_counter()
+    def _learning(self) -> dict[str, Any]:
         study, loaded = self.study, self._loaded
         trials = study.datacollector.tables["trials"]
         summary = grade_trials(trials, complete=study.grades is not None)
-        learning = {
+        return {
             "curves": views.curves(loaded.trials if loaded and len(loaded.trials) else trials),
             "policy": views.policy(study.cab.q_table, study.cab.rulebook),
             "summary": summary,
             "results": describe_results(summary),
             "lessons": loaded.policy.lessons if loaded and loaded.policy else study.cab.learner.explain(),
         }
-        return {"learning": learning}

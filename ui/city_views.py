@@ -12,6 +12,7 @@ from ..analysis.audits import judge_policy
 from ..analysis.grades import Trials
 from ..engine import codes, trips
 from ..model import SmartcabModel
+from ..model.collector import TRIAL_COLUMNS
 from ..model.ticks import Tick
 
 
@@ -83,7 +84,7 @@ def mind(tick: Tick, was_late: bool) -> dict[str, Any]:
 
 def curves(trials: Trials) -> dict[str, Any]:
     training = int(np.count_nonzero(~np.asarray(trials["testing"], bool)))
-    frame = learning_curves({name: np.asarray(trials[name])[:training] for name in trials}, points=150)
+    frame = learning_curves({name: np.asarray(trials[name])[:training] for name in TRIAL_COLUMNS}, points=150)
     return {"window": frame.attrs["window"], **frame.round(5).to_dict("list")}  # pyright: ignore
 
 

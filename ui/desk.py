@@ -1,7 +1,8 @@
-"""What the city's tab and the taxi's share: commands, the settings form, and downloads."""
+"""What the city's tab and the taxi's share: commands, training, the settings form, and downloads."""
 
 import base64
 import io
+import time
 import zipfile
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -13,19 +14,45 @@ from ..model.settings import Declared
 
 Reply = dict[str, Any]
 
+STUDY, TEST_DRIVE = "study", "test-drive"
+WORK_SECONDS = 0.06
+CHART_SECONDS = 0.4  # between updates of the charts and the map, while playing or training
+
 
 class Desk:
     """The browser may call the methods whose names begin with `on_`."""
 
     declared: ClassVar[type[Declared]]
     limits: ClassVar[Mapping[str, int]]  # tighter than the model's, to keep the server responsive
+    study: Any
 
     def __init__(self, given: Mapping[str, Any]) -> None:
         self.given = dict(given)
+        self._charted = 0.0
         self._offered: dict[tuple[str, str], Any] = {}  # what the form may choose beyond the stock parts
 
     def answer(self, command: str, arguments: Mapping[str, Any]) -> Reply:
         return getattr(self, f"on_{command}")(**arguments)
+
+    def on_work(self, until: int) -> Reply:
+        """A moment's training at full speed."""
+        started = time.perf_counter()
+        for _ in self.study.slices(int(until)):
+            if time.perf_counter() - started > WORK_SECONDS:
+                break
+        return self._status() | self._charts(False)
+
+    def _charts(self, now: bool) -> Reply:
+        if not now and time.perf_counter() < self._charted + CHART_SECONDS:
+            return {}
+        self._charted = time.perf_counter()
+        return {"learning": self._learning()}
+
+    def _status(self) -> Reply:
+        raise NotImplementedError
+
+    def _learning(self) -> dict[str, Any]:
+        raise NotImplementedError
 
     def read_form(self, typed: Mapping[str, Any]) -> dict[str, Any]:
         settings = {}

@@ -17,6 +17,7 @@ from . import opening
 from .city_desk import CityDesk
 from .desk import Desk
 from .privacy import make_private
+from .taxi_desk import TaxiDesk
 
 VUE = Path(__file__).with_name("vue")
 
@@ -31,7 +32,7 @@ class App(ipyvuetify.VuetifyTemplate):
             ipyvue.register_component_from_string(path.stem, path.read_text(encoding="utf-8"))
         source, css = ((VUE / name).read_text(encoding="utf-8") for name in ("app.vue", "app.css"))
         super().__init__(template=f"{source}<style>{css}</style>", **options)
-        self._desks: dict[str, Desk] = {"city": CityDesk(opening.current)}
+        self._desks: dict[str, Desk] = {"city": CityDesk(opening.current), "taxi": TaxiDesk({})}
 
     def vue_request(self, request: dict[str, Any]) -> None:
         try:

@@ -11,7 +11,7 @@
     <template #stage="{ duration }">
       <div class="toolbar">
         <span class="segments" role="group" aria-label="Who drives">
-          <button v-for="(label, name) in modes" :key="name" :aria-pressed="String(mode === name)" :disabled="name === 'study' && finished" @click="watch(name)">{{ label }}</button>
+          <button v-for="(label, name) in modes" :key="name" :aria-pressed="String(mode === name)" :disabled="name === 'study' && finished" @click="$refs.desk.watch({ mode: name })">{{ label }}</button>
         </span>
         <span class="ellipsis" data-test="phase">{{ phase }}</span>
         <span class="grow"></span>
@@ -74,14 +74,6 @@ module.exports = {
     take(reply) {
       // Frozen, so that Vue does not watch every number in them.
       for (const name of SHOWN) if (name in reply) this[name] = Object.freeze(reply[name]);
-    },
-    async watch(mode) {
-      const desk = this.$refs.desk;
-      desk.interrupt();
-      document.activeElement.blur(); // or the space bar would press this button again
-      if (!(await desk.send("watch", { mode }))) return;
-      await this.$nextTick();
-      desk.play();
     },
     press(event) {
       const typing = event.target.closest?.("input:not([type=range]), select");

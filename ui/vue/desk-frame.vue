@@ -75,7 +75,7 @@ module.exports = {
   },
   watch: {
     active(shown) {
-      if (!shown) this.pause();
+      if (!shown && this.playing) this.pause();
     },
   },
   mounted() {
@@ -121,6 +121,13 @@ module.exports = {
     reset(typed) {
       this.start("reset", { typed });
     },
+    async watch(what) {
+      this.interrupt();
+      document.activeElement.blur(); // or the space bar would press this button again
+      if (!(await this.send("watch", what))) return;
+      await this.$nextTick();
+      this.play();
+    },
     once() {
       this.pause();
       this.send("tick");
@@ -150,8 +157,7 @@ module.exports = {
       [this.workFrom, this.workUntil] = [this.progress.done, until];
       while (this.progress.done < this.workUntil) await this.send("work", { until });
       this.workUntil = 0;
-      const undisturbed = turn === this.turn || !this.active;
-      if (undisturbed && (await this.send("watch", { mode: "test-drive" }))) this.play();
+      if (turn === this.turn) this.watch({ mode: "test-drive" });
     },
     async save() {
       this.saving = true;

@@ -1,0 +1,87 @@
+"""Models for `mesa.batch_run` in which one step is a whole study, and one row its summary."""
+
+from typing import Any, ClassVar
+
+import mesa
+
+from ..analysis import summarize
+from ..model import Settings, SmartcabModel, TaxiModel, TaxiSettings, parts
+from ..model.city import check_world
+from ..model.settings import Declared
+
+
+class Experiment(mesa.Model):
+    model_class: ClassVar[type]
+    declared: ClassVar[type[Declared]]
+    results: ClassVar[tuple[str, ...]]  # those worth averaging; the first four are drawn, the first ranks
+    goal: ClassVar[tuple[str, str, int]]  # the name of a share of seeds, the result that it tests, and its top
+    brief: ClassVar[dict[str, int]]  # settings for a run of no length to speak of
+
+    def __init__(self, *, rng: Any = None, **settings: Any) -> None:
+        self._study: Any = self.model_class(rng=rng, **settings)
+        super().__init__(rng=self._study.seed)
+        self.datacollector = mesa.DataCollector()
+
+    def step(self) -> None:
+        if self.running:
+            summary = self.run()
+            self.datacollector = mesa.DataCollector({name: [summary.get, [name]] for name in summary})
+            self.datacollector.collect(self)
+
+    def run(self) -> dict[str, Any]:
+        self._study.run_model()
+        summary = self._summarize()
+        # A Mesa model is full of cycles, so its log would wait for the garbage collector, which cannot see its size.
+        vars(self._study).clear()
+        self.running = False
+        return summary
+
+    @classmethod
+    def warm_up(cls) -> None:
+        """Load the compiled code, so that worker processes start with it."""
+        cls(rng=0, **cls.brief).run()
+
+    def _summarize(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    @classmethod
+    def check(cls, **settings: Any) -> None:
+        """Refuse settings that do not go together, without the cost of building a model."""
+        raise NotImplementedError
+
+
+class SmartcabExperiment(Experiment):
+    """Takes the keywords of `SmartcabModel`. To sweep seeds, sweep `run_seed`."""
+
+    model_class, declared = SmartcabModel, Settings
+    results = ("reward_per_tick", "on_time_rate", "safe_states", "optimal_states", "ticks_per_trial", "train_trials")
+    goal = ("all_safe", "safe_states", 384)
+    brief: ClassVar = {"train_trials": 1, "test_trials": 1}
+
+    def _summarize(self) -> dict[str, Any]:
+        return summarize(self._study)
+
+    @classmethod
+    def check(cls, **settings: Any) -> None:
+        chosen = Settings.of(**settings)
+        check_world(chosen)
+        SmartcabModel.plan(chosen, parts.instance_for(chosen, "learner").learns)
+
+
+class TaxiExperiment(Experiment):
+    """Takes the keywords of `TaxiModel`."""
+
+    model_class, declared = TaxiModel, TaxiSettings
+    results = ("mean_length", "mean_return", "solved_starts", "optimal_starts", "steps")
+    goal = ("all_optimal", "optimal_starts", 300)
+    brief: ClassVar = {"episodes": 1}
+
+    def _summarize(self) -> dict[str, Any]:
+        return self._study.summary()
+
+    @classmethod
+    def check(cls, **settings: Any) -> None:
+        TaxiModel.plan(TaxiSettings.of(**settings))
+
+
+PROBLEMS: dict[str, type[Experiment]] = {"city": SmartcabExperiment, "taxi": TaxiExperiment}

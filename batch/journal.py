@@ -1,0 +1,64 @@
+"""A sweep's folder: `sweep.json` says which sweep it is, and `rows.jsonl` gains a line as each run ends."""
+
+import contextlib
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ..analysis.files import contents, locked, read_text, stamped, unstamped, write_files
+from ..engine.errors import SmartcabError
+from ..model.kinds import Choice
+from .experiments import PROBLEMS
+
+SWEEP_FILE, ROWS_FILE = "sweep.json", "rows.jsonl"
+
+
+def read_identity(folder: Path) -> dict[str, Any]:
+    with unstamped("sweep", read_text(folder / SWEEP_FILE), folder / SWEEP_FILE) as document:
+        identity = document["sweep"]
+        Choice(PROBLEMS).check("problem", identity["problem"])
+        if not (all(values for _, values in identity["vary"]) and len(identity["seeds"])):
+            raise ValueError("it has nothing to run")
+        return identity
+
+
+def read_rows(folder: Path) -> Iterator[dict[str, Any]]:
+    """A last line that a kill cut short is passed over."""
+    if not (folder / ROWS_FILE).exists():
+        return
+    with (folder / ROWS_FILE).open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            if not line.endswith(b"\n") or line.isspace():
+                continue
+            try:
+                row = json.loads(line)
+                row["run"] = int(row["run"])
+            except (ValueError, TypeError, KeyError, OverflowError):
+                raise SmartcabError(f"{folder / ROWS_FILE}, line {number} is damaged: delete that line.") from None
+            yield row
+
+
+@contextlib.contextmanager
+def journal(folder: Path, identity: dict[str, Any]) -> Iterator[Callable[[dict[str, Any]], None]]:
+    """Start this sweep in the folder, or go on with it. Yields a function that saves a row."""
+    with locked(folder):
+        if (folder / SWEEP_FILE).exists():
+            stored = read_identity(folder)
+            if differing := [key for key in identity if identity[key] != stored.get(key)]:
+                raise SmartcabError(
+                    f"{folder} holds a different sweep (they differ in: {', '.join(differing)}). Choose a new folder."
+                )
+        elif contents(folder):
+            raise SmartcabError(f"{folder} is not empty, and holds no sweep. Choose a new folder.")
+        else:
+            write_files(folder, {SWEEP_FILE: stamped("sweep", {"sweep": identity})})
+        with (folder / ROWS_FILE).open("a+b") as rows:
+            rows.seek(0)
+            rows.truncate(sum(len(line) for line in rows if line.endswith(b"\n")))
+
+            def save(row: dict[str, Any]) -> None:
+                rows.write(json.dumps(row).encode() + b"\n")
+                rows.flush()
+
+            yield save

@@ -1,0 +1,118 @@
+"""A sweep's results as tables."""
+
+import itertools
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.files import PathLike, write_files
+from ..engine.errors import SmartcabError
+from ..model.kinds import Choice
+from .experiments import PROBLEMS
+from .journal import ROWS_FILE, read_identity, read_rows
+from .statistics import mean_intervals, told_apart
+
+LOWER_IS_BETTER = ("ticks_per_trial", "train_trials", "mean_length", "steps")
+
+
+class SweepResult:
+    def __init__(self, folder: Path, rank_by: str | None = None) -> None:
+        self.folder, identity = folder, read_identity(folder)
+        self.experiment = PROBLEMS[identity["problem"]]
+        self.vary: dict[str, list[Any]] = dict(identity["vary"])
+        self.seeds: list[int] = identity["seeds"]
+        self.rank_by = check_ranking(identity["problem"], rank_by)
+        self.grid = pd.DataFrame(itertools.product(*self.vary.values()), columns=list(self.vary))
+
+    @cached_property
+    def _rows(self) -> Any:
+        results = self.experiment.results
+        # In pieces, so that the rows are never all held as dictionaries.
+        rows = read_rows(self.folder)
+        pieces = list(map(pd.DataFrame, iter(lambda: list(itertools.islice(rows, 500)), [])))
+        frame: Any = pd.concat(pieces) if pieces else pd.DataFrame({"run": []}, dtype=int)
+        frame = frame.drop_duplicates("run", keep="last").set_index("run").sort_index()
+        if not frame.index.isin(range(len(self.grid) * len(self.seeds))).all():
+            raise SmartcabError(f"{self.folder / ROWS_FILE} holds a run that is not of this sweep.")
+        columns = [name for name in dict.fromkeys(["seed", *frame.columns, *results]) if name != "error"]
+        return frame.reindex(columns=[*columns, "error"])
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row for each run: its varied settings, its results, and the `error` of one that failed."""
+        settings = self.grid.iloc[self._rows.index // len(self.seeds)].set_axis(self._rows.index)
+        return pd.concat([settings, self._rows.drop(columns=list(self.vary), errors="ignore")], axis=1)
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.runs[self.runs["error"].notna()]
+
+    def _by_seed(self, result: str) -> np.ndarray:
+        every_run = range(len(self.grid) * len(self.seeds))
+        return self._rows[result].reindex(every_run).to_numpy(float).reshape(len(self.grid), -1)
+
+    @cached_property
+    def by_setting(self) -> pd.DataFrame:
+        """A row for each setting, in the grid's order: each result's mean, with its 95% interval."""
+        results = [name for name in self.experiment.results if name not in self.vary or name == self.rank_by]
+        share, tested, top = self.experiment.goal
+        samples = np.stack([self._by_seed(name) for name in results], axis=2)
+        finished = np.isfinite(self._by_seed(tested))
+        intervals = np.array([mean_intervals(rows[kept]) for rows, kept in zip(samples, finished, strict=True)])
+        table = self.grid.assign(seeds=finished.sum(axis=1))
+        for place, name in enumerate(results):
+            for part, suffix in enumerate(("", "_low", "_high")):
+                table[name + suffix] = intervals[:, part, place]
+        table[share] = (self._by_seed(tested) == top).sum(axis=1) / table["seeds"]
+        return table
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """The same, the best first. A `rank` is one more than the number of settings that are surely better."""
+        table = self.by_setting.sort_values(self.rank_by, ascending=self.rank_by in LOWER_IS_BETTER, kind="stable")
+        apart = told_apart(self._by_seed(self.rank_by)[table.index])
+        ranks = pd.Series(1 + np.tril(apart).sum(axis=1), table.index, "Int64")
+        table.insert(0, "rank", ranks.mask(table[self.rank_by].isna()))
+        table["tied_with"] = [_spans(np.setdiff1d(np.flatnonzero(~row), place) + 1) for place, row in enumerate(apart)]
+        return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
+
+    def figure(self) -> Any:
+        """Curves with bands for one varied setting, heat maps for two, and the ranking otherwise."""
+        from .figures import sweep_figure
+
+        return sweep_figure(self)
+
+    def save(self) -> list[str]:
+        files: dict[str, Any] = {"runs.csv": _csv(self.runs), "summary.csv": _csv(self.summary)}
+        if self.summary["seeds"].any():
+            files["sweep.png"] = self.figure().png()
+        write_files(self.folder, files)
+        return list(files)
+
+
+def load_sweep(folder: PathLike, rank_by: str | None = None) -> SweepResult:
+    """What a sweep has saved so far."""
+    return SweepResult(Path(folder), rank_by)
+
+
+def check_ranking(problem: str, rank_by: str | None) -> str:
+    results = PROBLEMS[problem].results
+    return results[0] if rank_by is None else Choice(results).check("rank_by", rank_by)
+
+
+def _spans(numbers: np.ndarray) -> str:
+    """Such as `rows 1-3, 5`. The word keeps a spreadsheet from reading a date."""
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1) if len(numbers) else []
+    spans = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return spans and f"row{'s' * (len(numbers) > 1)} {spans}"
+
+
+def _csv(table: pd.DataFrame) -> str:
+    def as_text(value: Any) -> Any:  # a spreadsheet would run it as a formula
+        return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+
+    words = {str(name): table[name].map(as_text) for name in table.select_dtypes(exclude=["number", "bool"])}
+    return table.assign(**words).to_csv(lineterminator="\n")
