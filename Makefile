@@ -1,6 +1,7 @@
 PYTHON ?= python3
-BIN := .venv/bin
-READY := .venv/.ready
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
 
 .PHONY: run serve test lint benchmark
 
@@ -23,6 +24,6 @@ benchmark: $(READY)
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 $(READY): requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --disable-pip-version-check -r requirements.txt
 	touch $@

@@ -1,6 +1,5 @@
 """Route planners: they give the cab its waypoint."""
 
-import itertools
 import math
 
 import numpy as np
@@ -8,6 +7,8 @@ import numpy as np
 from ..engine import routing
 from .state import ACTIONS, MOVES, STATES, Action, Heading, Light
 from .wiring.rulebook import Rulebook
+
+_TURNS = {(heading, heading.after(move)): move for heading in Heading for move in MOVES}  # by (from, to)
 
 
 class Planner:
@@ -25,15 +26,9 @@ class AxisPlanner(Planner):
     """Closes the east-west gap first, then the north-south gap."""
 
     def waypoint(self, east: int, south: int, heading: Heading, light: Light) -> Action:
-        wanted = []
-        if east:
-            wanted.append(Heading.EAST if east > 0 else Heading.WEST)
-        if south:
-            wanted.append(Heading.SOUTH if south > 0 else Heading.NORTH)
-        for direction, move in itertools.product(wanted, MOVES):
-            if heading.after(move) is direction:
-                return move
-        return Action.RIGHT  # the destination is straight behind: start a U-turn
+        across = _TURNS.get((heading, Heading.EAST if east > 0 else Heading.WEST)) if east else None
+        down = _TURNS.get((heading, Heading.SOUTH if south > 0 else Heading.NORTH)) if south else None
+        return across or down or Action.RIGHT  # with the destination straight behind, start a U-turn
 
 
 class LightsPlanner(Planner):

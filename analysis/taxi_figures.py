@@ -50,6 +50,7 @@ def _draw_curves(panels: list[Axes], episodes: pd.DataFrame, world: TaxiWorld) -
         axes.yaxis.set_major_formatter(lambda value, _: f"{value:,.0f}")
         axes.legend(frameon=False)
         style.count_axis(axes)
+    panels[1].set_ylim(bottom=10)
 
 
 def _draw_starts(axes: Axes, model: TaxiModel, judgement: Judgement, passenger: int, destination: int) -> None:

@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from ..analysis import style, words
 from ..analysis.style import INK, MUTED, Page, dress
 from .results import LOWER_IS_BETTER, SweepResult
 
-MOST_RANKED, MOST_LABELS = 25, 12
+MOST_LABELS = 12
 
 TITLES = {
     "reward_per_tick": "Reward per tick, in testing",
@@ -30,13 +31,11 @@ def sweep_figure(result: SweepResult) -> Page:
     varied = [name for name, values in result.vary.items() if len(values) > 1]
     seeds = words.count(len(result.seeds), "seed")
     if len(varied) not in (1, 2):
-        return _ranking(result, seeds)
-    figure = Page(13, 9, layout="constrained")
-    figure.get_layout_engine().set(rect=(0.01, 0.01, 0.98, 0.88), hspace=0.06, wspace=0.05)  # pyright: ignore
+        return _effects(result, varied, seeds) if varied else _by_seed(result, seeds)
+    figure = _page(9)
     intervals = ", with 95% bootstrap intervals" * (len(varied) == 1 and len(result.seeds) > 1)
     figure.headline(f"The effect of {' and '.join(varied)}", f"Means over {seeds}{intervals}.")
-    drawn = list(dict.fromkeys([result.rank_by, *result.experiment.results]))[:4]
-    for name, axes in zip(drawn, figure.subplots(2, 2).flat, strict=True):
+    for name, axes in zip(_drawn(result), figure.subplots(2, 2).flat, strict=True):
         dress(axes, TITLES[name], varied[-1])
         (_curve if len(varied) == 1 else _heat_map)(axes, result, varied, name)
     return figure
@@ -55,7 +54,7 @@ def _label(value: Any) -> str:
 def _mark(axis: Any, places: Any, values: list[Any]) -> None:
     every = -(-len(values) // MOST_LABELS)
     labels = [_label(value) for value in values[::every]]
-    slanted = axis.axis_name == "x" and max(map(len, labels)) * len(labels) > 58
+    slanted = axis.axis_name == "x" and max(map(len, labels)) * len(labels) > 140 / axis.axes.get_gridspec().ncols
     axis.set_ticks(places[::every], labels, **({"rotation": 30, "ha": "right"} if slanted else {}))
 
 
@@ -102,22 +101,52 @@ def _heat_map(axes: Axes, result: SweepResult, varied: list[str], name: str) -> 
         )
 
 
-def _ranking(result: SweepResult, seeds: str) -> Page:
-    best, name = result.summary.head(MOST_RANKED), result.rank_by
-    height = 2.2 + 0.32 * len(best)
-    figure = Page(13, height, layout="constrained")
-    figure.get_layout_engine().set(rect=(0.02, 0, 0.96, 1 - 0.95 / height))  # pyright: ignore
+def _effects(result: SweepResult, varied: list[str], seeds: str) -> Page:
+    across = min(len(varied), 4)
+    down = -(-len(varied) // across)
+    figure = _page(1.2 + 4.3 * down)
     figure.headline(
-        f"The best {len(best)} of {words.count(len(result.summary), 'setting')}",
-        f"Means over {seeds}, with 95% bootstrap intervals. A diamond marks a setting that no other surely beats.",
+        "The effect of each setting",
+        f"A dot is one combination's mean over {seeds}. The line joins the means of the combinations with each value.",
     )
-    axes = figure.subplots()
-    dress(axes, xlabel=TITLES[name])
-    places, first = np.arange(len(best)), best["rank"].eq(1).fillna(False).to_numpy(bool)
-    axes.hlines(places, best[f"{name}_low"], best[f"{name}_high"], color=style.SKY, linewidth=6)
-    axes.plot(best[name][first], places[first], "D", color=style.BLUE)
-    axes.plot(best[name][~first], places[~first], "o", color=MUTED)
-    labels = [", ".join(f"{key} {_label(best[key].tolist()[place])}" for key in result.vary) for place in places]
-    axes.set_yticks(places, labels)
-    axes.set_ylim(len(best) - 0.5, -0.5)
+    panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
+    means = _in_order(result, result.rank_by)
+    for setting, axes in zip(varied, panels, strict=False):
+        values = result.vary[setting]
+        places = np.array([values.index(value) for value in result.grid[setting]])
+        axes.scatter(
+            places + np.random.default_rng(0).uniform(-0.2, 0.2, len(places)),
+            means,
+            18,
+            style.SKY,
+            alpha=0.7,
+            linewidths=0,
+        )
+        axes.plot(pd.Series(means).groupby(places).mean(), "D-", color=style.BLUE, linewidth=2)
+        dress(axes, TITLES[result.rank_by] * (axes is panels[0]), setting)
+        _mark(axes.xaxis, np.arange(len(values)), values)
+    for spare in panels[len(varied) :]:
+        spare.set_axis_off()
     return figure
+
+
+def _by_seed(result: SweepResult, seeds: str) -> Page:
+    figure = _page(9)
+    figure.headline("How the seeds differ", f"One setting, {seeds}.")
+    for name, axes in zip(_drawn(result), figure.subplots(2, 2).flat, strict=True):
+        axes.hist(result.runs[name].dropna().to_numpy(float), "sturges", color=style.BLUE, rwidth=0.9)
+        dress(axes, TITLES[name])
+        axes.set_ylabel("seeds", color=MUTED, size=11)
+        axes.ticklabel_format(axis="x", useOffset=False)
+        axes.locator_params(axis="x", nbins=6)
+    return figure
+
+
+def _page(height: float) -> Page:
+    figure = Page(13, height, layout="constrained")
+    figure.get_layout_engine().set(rect=(0.01, 0.01, 0.98, 0.99 - 1 / height), hspace=0.06, wspace=0.05)  # pyright: ignore
+    return figure
+
+
+def _drawn(result: SweepResult) -> list[str]:
+    return list(dict.fromkeys([result.rank_by, *result.experiment.results]))[:4]

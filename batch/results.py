@@ -80,7 +80,7 @@ class SweepResult:
         return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
 
     def figure(self) -> Any:
-        """Curves with bands for one varied setting, heat maps for two, and the ranking otherwise."""
+        """Curves with bands for one varied setting, heat maps for two, and a panel for each of more."""
         from .figures import sweep_figure
 
         return sweep_figure(self)

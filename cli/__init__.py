@@ -1,6 +1,7 @@
 """The `smartcab` command. Nothing heavy is imported until the arguments have been read."""
 
 import contextlib
+import gc
 import importlib
 import json
 import os
@@ -11,6 +12,15 @@ from ..model.blame import explain_error
 from .parser import build_parser
 
 INTERRUPTED = 130
+
+
+def script() -> None:
+    """As `main`, but quicker to start and stop."""
+    # The imports make a million objects that live to the end, and searching them for garbage takes half a second.
+    gc.set_threshold(100_000)
+    code = main()
+    gc.freeze()
+    sys.exit(code)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,6 +1,4 @@
-import sys
-
-from . import main
+from . import script
 
 if __name__ == "__main__":
-    sys.exit(main())
+    script()

@@ -25,6 +25,8 @@ def run(arguments: Namespace) -> dict[str, Any]:
     opening.current = opening.Opening(settings, saved)
 
     with _listen(arguments.host, arguments.port) as listener:
+        # Or each small reply waits 40 ms for the last one to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"http://{arguments.host}:{listener.getsockname()[1]}"
         print(f"Smartcab is at {address}  (Ctrl-C stops it)", flush=True)
         if arguments.open:

@@ -58,12 +58,12 @@ def _print_ranking(result: SweepResult) -> None:
     table = pd.DataFrame(
         {
             **{column: best[column].map(str) for column in ("rank", *result.vary)},
-            name: best[name].map("{:.4g}".format),
+            name: best[name].map("{:.5g}".format),
             "95% interval": [
-                f"{low:.4g} to {high:.4g}".replace("nan to nan", "")
+                f"{low:.5g} to {high:.5g}".replace("nan to nan", "")
                 for low, high in zip(best[f"{name}_low"], best[f"{name}_high"], strict=True)
             ],
-            **{other: best[other].map("{:.4g}".format) for other in others},
+            **{other: best[other].map("{:.6g}".format) for other in others},
             share: best[share].map("{:.0%}".format),
             "cannot be told from": best["tied_with"],
         }

@@ -23,7 +23,7 @@ def as_q_table(policy: OutsidePolicy, **settings: Any) -> QTable:
     """
     table = build_city(settings, 0).cab.q_table
     if callable(policy):
-        policy = np.eye(len(Action))[[int(checked_action(policy(row))) for row in range(len(table.values))]]
+        policy = np.eye(len(Action))[[checked_action(policy(row)) for row in range(len(table.values))]]
     values = np.asarray(policy, float)
     if values.shape != table.values.shape or not np.isfinite(values).all():
         raise SmartcabError(f"The policy must be finite numbers of the shape {table.values.shape}, not {values.shape}.")

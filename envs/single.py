@@ -3,7 +3,6 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from ..agents.state import ACTIONS
 from ..agents.wiring.memory import checked_action
 from ..engine import trips
 from ..engine.errors import SmartcabError
@@ -38,7 +37,7 @@ class SmartcabEnv(gymnasium.Env):
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if not self._under_way:
             raise SmartcabError("No trip is under way: call reset().")
-        reward = self.model.cab.act(ACTIONS[int(checked_action(action))])
+        reward = self.model.cab.act(checked_action(action))
         self.model.move_traffic()
         outcome, arrived, over = trips.result(self.model.streets.cab)
         self._under_way = not over

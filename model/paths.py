@@ -12,8 +12,14 @@ class Paths:
     def __init__(self, streets: Streets) -> None:
         self._streets = streets
         self._patched: set[str] = set()
-        for agent in (*streets.cabs, *streets.dummies, *streets.lights):
-            self.inspect(agent)
+        for original, agents in (
+            (stock.CAB, streets.cabs),
+            (stock.DUMMY, streets.dummies),
+            (stock.LIGHT, streets.lights),
+        ):
+            if agents and not original.builds_as_stock(type(agents[0])):
+                for agent in agents:
+                    self.inspect(agent)
         self.refresh()
 
     def inspect(self, agent: Any) -> None:

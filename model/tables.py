@@ -1,12 +1,12 @@
 """Rules and planners are pure functions, so the engine runs on tables of their answers."""
 
 import itertools
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ..agents import MOVES, STATES, Action, ClassicRules, Heading, Light, Planner, RuleSet, USRules
+from ..agents import MOVES, STATES, Action, AxisPlanner, ClassicRules, Heading, Light, Planner, RuleSet, USRules
 from ..agents.wiring.questions import ask, blame
 from ..agents.wiring.rulebook import Rulebook
 from ..agents.wiring.streets import Streets
@@ -15,18 +15,30 @@ from .parts import instance_for
 from .settings import Settings
 
 _WAYPOINTS = np.array([state.waypoint for state in STATES])
-_stock_rulebooks: dict[Hashable, Rulebook] = {}
+_stock_tables: dict[Hashable, Any] = {}
+
+Table = TypeVar("Table")
+
+
+def _fingerprint(part: object, stock_classes: tuple[type, ...]) -> Hashable | None:
+    """Of a stock part: a key that changes if its class is patched. Other parts may depend on anything."""
+    if type(part) not in stock_classes or vars(part):
+        return None
+    members = [value for cls in type(part).__mro__[:-1] for value in vars(cls).values()]
+    return tuple(value if isinstance(value, Hashable) else repr(value) for value in members)
+
+
+def _remembered(key: Hashable | None, tabulate: Callable[[], Table]) -> Table:
+    """Tabulating can take as long as a short study, and a sweep would do it for every run."""
+    if key is None:
+        return tabulate()
+    if key not in _stock_tables:
+        _stock_tables[key] = tabulate()
+    return _stock_tables[key]
 
 
 def rulebook_of(rules: RuleSet) -> Rulebook:
-    """Tabulating takes as long as a short study, so the stock rule sets are tabulated once, unless patched."""
-    if type(rules) not in (USRules, ClassicRules) or vars(rules):
-        return Rulebook.of(rules)
-    members = [value for cls in type(rules).__mro__[:-1] for value in vars(cls).values()]
-    key = tuple(value if isinstance(value, Hashable) else repr(value) for value in members)
-    if key not in _stock_rulebooks:
-        _stock_rulebooks[key] = Rulebook.of(rules)
-    return _stock_rulebooks[key]
+    return _remembered(_fingerprint(rules, (USRules, ClassicRules)), lambda: Rulebook.of(rules))
 
 
 def rulebook_for(rules: Any) -> Rulebook:
@@ -50,10 +62,16 @@ def set_dummy_rules(streets: Streets, rulebook: Rulebook) -> None:
 
 def set_planner(streets: Streets, planner: Planner, rulebook: Rulebook) -> None:
     planner.prepare(streets.width, streets.height, len(streets.city.spots), rulebook)
+    stock = _fingerprint(planner, (AxisPlanner,))
+    waypoints = _remembered(stock and (stock, streets.width, streets.height), lambda: _ask_planner(streets, planner))
+    under_way = np.ones(streets.cab.waypoints.shape, bool)
+    under_way[streets.width // 2, streets.height // 2] = False
+    streets.cab.waypoints[under_way] = np.frombuffer(waypoints, np.uint8)
+
+
+def _ask_planner(streets: Streets, planner: Planner) -> bytes:
     every_case = itertools.product(trips.gaps(streets.width), trips.gaps(streets.height), Heading, Light)
     waypoints = ask(planner.waypoint, [case for case in every_case if case[0] or case[1]], Action)
     if not set(waypoints) <= set(MOVES):
         raise blame(planner.waypoint, "must return a move, not Action.NONE")
-    under_way = np.ones(streets.cab.waypoints.shape, bool)
-    under_way[streets.width // 2, streets.height // 2] = False
-    streets.cab.waypoints[under_way] = np.frombuffer(bytearray(waypoints), np.uint8)
+    return bytes(waypoints)

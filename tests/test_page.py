@@ -139,7 +139,7 @@ def test_play_pause_train_inspect_download_and_reset(serve, visit, tmp_path):
 
 
 def test_drive_with_the_keyboard(serve, visit):
-    tab = visit(serve("--seed", 2, "--dummies", 0))
+    tab = visit(serve("--seed", 4, "--dummies", 0))
     tab.click("You drive")
     expect(tab["record"]).to_have_text("Finish a trip to be graded.")
     keys = {"go forward": "ArrowUp", "turn left": "ArrowLeft", "turn right": "ArrowRight"}
@@ -151,6 +151,7 @@ def test_drive_with_the_keyboard(serve, visit):
         expect(tab["deadline"]).not_to_have_text(before)
         expect(tab["verdict"]).to_contain_text("major violation" if held and not ran_a_red_light else "legal")
         ran_a_red_light |= held
+    assert ran_a_red_light
     expect(tab["record"]).to_contain_text("safety C, reliability A+")
 
 
@@ -207,7 +208,7 @@ def test_solara_run_is_private_too(spawn, visit, tmp_path):
     )
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
     environment |= {"HOST": "127.0.0.2", "SOLARA_HOME": str(tmp_path)}
-    flags = ("run", ROOT / "server.py", "--port", port, "--no-open")
+    flags = ("run", ROOT / "server.py", "--port", port, "--no-open", "--no-check-version")
     process = spawn(sys.executable, "-c", guarded, *flags, env=environment)
 
     def answers(host):

@@ -87,13 +87,13 @@ class Desk:
                 choices = ["True", "False"]
             elif isinstance(kind, Choice) and not isinstance(kind, Parts):
                 choices = list(dict.fromkeys([*kind.names, *(text for owner, text in self._offered if owner == name)]))
-            if field.metadata["group"] != "python" and (choices is None or len(choices) > 1):
+            if field.metadata["group"] != "python" and choices != ["stock"]:
                 shown = "" if in_force[name] is None else str(in_force[name])
                 help, group = field.metadata["help"], field.metadata["group"]
                 fields.append(
                     {"name": name, "group": group, "help": help, "choices": choices, "typed": typed, "inForce": shown}
                 )
-        return fields
+        return sorted(fields, key=lambda field: field["name"] != "preset")
 
 
 def download(name: str, files: Mapping[str, str | bytes]) -> Reply:

@@ -47,13 +47,14 @@ class TaxiDesk(Desk):
     def on_tick(self, charts: bool = True) -> Reply:
         if self.mode == STUDY and not self.study.running:
             self.on_watch(TEST_DRIVE)
+        values = self.study.policy.values.copy()  # those that the choice is made from
         if self.mode == STUDY:
             done = self.study.episodes_done
             move, explored = self.study.move()
             over = self.study.episodes_done > done
         else:
             (move, over), explored = next(self._trips), False
-        values, state = self.study.policy.values, TaxiState.of(move.state)
+        state = TaxiState.of(move.state)
         squares = values[layer(state.passenger, state.destination)]
         frame = {
             "before": state._asdict(),

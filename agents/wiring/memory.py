@@ -1,5 +1,6 @@
 """A learner's handles on the engine."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -38,9 +39,13 @@ class WiredLearner:
         return self.memory.dials["gamma"].item()
 
 
-def checked_action(action: Action) -> Action:
+_BY_NUMBER = dict(enumerate(ACTIONS))
+
+
+def checked_action(action: Any) -> Action:
     """The engine does not check its indices, so every action is checked on the way in."""
-    if action not in ACTIONS:
+    try:
+        return _BY_NUMBER[operator.index(action)]
+    except (KeyError, TypeError):
         names = ", ".join(f"Action.{each.name}" for each in ACTIONS)
-        raise SmartcabError(f"The cab's action must be one of {names}, not {action!r}.")
-    return action
+        raise SmartcabError(f"The cab's action must be one of {names}, not {action!r}.") from None

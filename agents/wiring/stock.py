@@ -53,16 +53,20 @@ class Stock:
     """The methods of a class as they were at import."""
 
     def __init__(self, cls: type, files: Iterable[str] = (), methods: Iterable[str] | None = None) -> None:
-        self._methods = tuple(methods or _own_methods(cls))
+        self._methods = frozenset(methods or _own_methods(cls))
         self._look_up = attrgetter(*self._methods)
         self._originals = self._look_up(cls)
+        self._initializer = cls.__init__
         self.edited_files = sorted(EDITED.intersection(files))
 
     def stands_for(self, cls: type) -> bool:
         return not self.edited_files and self._look_up(cls) == self._originals
 
+    def builds_as_stock(self, cls: type) -> bool:
+        return cls.__init__ is self._initializer
+
     def is_patched(self, instance: object) -> bool:
-        return not vars(instance).keys().isdisjoint(self._methods)
+        return not self._methods.isdisjoint(vars(instance))
 
 
 def _own_methods(cls: type) -> list[str]:

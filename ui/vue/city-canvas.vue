@@ -29,6 +29,11 @@ const THEMES = {
   light: { block: "#e4ecdf", road: "#5c6672", paint: "#aab2bc", car: "#e9f1f9", arrow: "#17324d", red: "#ff5a48", green: "#3ee08f" },
   dark: { block: "#1a2420", road: "#3a434e", paint: "#68727e", car: "#b4c8dc", arrow: "#10202f", red: "#ff5a48", green: "#3ee08f" },
 };
+// Seen from afar, the streets fade, so that the cab and its route stand out.
+const FAR = {
+  light: { block: "#f4f6f2", road: "#d9dee3", car: "#66727f", route: "#c26a00" },
+  dark: { block: "#151b21", road: "#252d36", car: "#7f91a3" },
+};
 const YELLOW = "#ffcf1f";
 const ARROWS = [
   null,
@@ -178,7 +183,9 @@ module.exports = {
           }
         }
       };
-      return { pen, at, block, scale, left, top, across, down, theme: THEMES[this.dark ? "dark" : "light"] };
+      const shade = this.dark ? "dark" : "light";
+      const theme = { route: YELLOW, ...THEMES[shade], ...(block < READABLE / 1.5 && FAR[shade]) };
+      return { pen, at, block, scale, left, top, across, down, theme };
     },
     drawRoads({ pen, scale, left, top, across, down, block, theme }) {
       pen.setTransform(scale, 0, 0, scale, -left * scale, -top * scale);
@@ -214,11 +221,11 @@ module.exports = {
         );
       }
     },
-    drawRoute({ pen, at, block }, { cab, route, destination }) {
+    drawRoute({ pen, at, block, theme }, { cab, route, destination }) {
       const { width } = this.world;
       let [middle, heading] = [[(cab[0] % width) + 0.5, Math.floor(cab[0] / width) + 0.5], cab[1]];
-      Object.assign(pen, { strokeStyle: YELLOW, lineWidth: Math.max(0.026, 2 / block), lineCap: "butt" });
-      pen.setLineDash([0.06, 0.04]);
+      Object.assign(pen, { strokeStyle: theme.route, lineWidth: Math.max(0.026, 2.5 / block), lineCap: "butt" });
+      pen.setLineDash(block < READABLE ? [] : [0.06, 0.04]);
       for (const move of route) {
         const leaving = (heading + TURNS[move]) % 4;
         const [a, b, c] = bend([0, 0], heading, leaving);
@@ -247,7 +254,7 @@ module.exports = {
       const { length, width } = CAR;
       at(x, y, angle, isCab ? 1 : 0.15, () => {
         if (isCab) {
-          Object.assign(pen, { fillStyle: "#ffcf1f44", strokeStyle: YELLOW, lineWidth: 2 / block });
+          Object.assign(pen, { fillStyle: "#ffcf1f44", strokeStyle: theme.route, lineWidth: 2 / block });
           pen.beginPath();
           pen.arc(0, 0, Math.max(0.21, 13 / block), 0, 2 * Math.PI);
           pen.fill();

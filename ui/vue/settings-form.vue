@@ -6,10 +6,10 @@
         <label v-for="field in fields.filter((field) => field.group === group)" :key="field.name">
           <span>{{ field.name }}</span>
           <select v-if="field.choices" v-model="typed[field.name]" :name="field.name" :class="{ unset: !typed[field.name] }">
-            <option value="">{{ field.typed || !field.inForce ? "default" : `default (${field.inForce})` }}</option>
+            <option value="">{{ field.typed || !field.inForce ? "(default)" : `(${field.inForce})` }}</option>
             <option v-for="choice in field.choices" :key="choice">{{ choice }}</option>
           </select>
-          <input v-else v-model="typed[field.name]" :name="field.name" :placeholder="field.typed ? '' : field.inForce" />
+          <input v-else v-model="typed[field.name]" :name="field.name" :placeholder="field.typed || !field.inForce ? '' : `(${field.inForce})`" />
           <small>{{ field.help }}</small>
         </label>
       </fieldset>

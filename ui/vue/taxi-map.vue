@@ -21,8 +21,8 @@
       <path v-if="frame.after.passenger === 4" class="person" :d="person" transform="translate(1 -5) scale(0.8)"></path>
     </g>
     <g v-if="frame.mind.reward !== -1" :transform="at(frame.after.row, frame.after.column)">
-      <rect x="58" y="66" width="40" height="20" rx="5" :fill="frame.mind.reward > 0 ? '#0a7a4b' : '#c21d12'"></rect>
-      <text class="stand" x="78" y="81.5">{{ frame.mind.reward > 0 ? "+" : "" }}{{ frame.mind.reward }}</text>
+      <rect x="57" y="30" width="40" height="20" rx="5" :fill="frame.mind.reward > 0 ? '#0a7a4b' : '#c21d12'"></rect>
+      <text class="stand" x="77" y="45.5">{{ frame.mind.reward > 0 ? "+" : "" }}{{ frame.mind.reward }}</text>
     </g>
   </svg>
 </template>
