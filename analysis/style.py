@@ -17,8 +17,6 @@ BLUE, SKY, GREEN, YELLOW, ORANGE, RED, PINK = (
     "#d55e00",
     "#cc79a7",
 )
-SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK, YELLOW)
-DASHES = ("-", "--", "-.", ":")
 
 
 class Page(Figure):

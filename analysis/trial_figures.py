@@ -10,28 +10,20 @@ from matplotlib.axes import Axes
 from ..agents import STATES
 from ..engine.errors import SmartcabError
 from . import style, words
-from .curves import BAD_OUTCOMES, learning_curves
+from .curves import learning_curves
 from .grades import on_time_interval
 from .runs import Run
 from .style import INK, MUTED, Page, dress
 
 MOST_COMPARED = 8
 
-_BAD_LOOKS = dict(
-    zip(
-        BAD_OUTCOMES,
-        zip((style.SKY, style.ORANGE, style.PINK, style.RED), ("-.", "--", ":", "-"), strict=True),
-        strict=True,
-    )
-)
-_GRADE_COLOURS = {
-    "A+": style.GREEN,
-    "A": style.GREEN,
-    "B": style.ORANGE,
-    "C": style.ORANGE,
-    "D": style.RED,
-    "F": style.RED,
+_BAD_LOOKS = {
+    "minor_violation": (style.SKY, "-."),
+    "major_violation": (style.ORANGE, "--"),
+    "minor_accident": (style.PINK, ":"),
+    "major_accident": (style.RED, "-"),
 }
+_GRADE_COLOURS = {"A": style.GREEN, "B": style.ORANGE, "C": style.ORANGE, "D": style.RED, "F": style.RED}
 
 
 def report_figure(run: Run | pd.DataFrame) -> Page:
@@ -184,7 +176,7 @@ class _Panels:
         else:
             for x, name in ((0.25, "safety"), (0.75, "reliability")):
                 grade = self.summary[name]
-                axes.text(x, 0.62, grade, size=52, weight="bold", color=_GRADE_COLOURS[grade], **centred)
+                axes.text(x, 0.62, grade, size=52, weight="bold", color=_GRADE_COLOURS[grade[0]], **centred)
                 axes.text(x, 0.32, name.capitalize(), size=13, color=INK, **centred)
         facts = [f"from {words.count(self.summary['test_trials'], 'test trial')}"] * bool(self.summary["safety"])
         if "safe_states" in self.summary:

@@ -31,8 +31,7 @@ class Experiment(mesa.Model):
     def run(self) -> dict[str, Any]:
         self._study.run_model()
         summary = self._summarize()
-        # A Mesa model is full of cycles, so its log would wait for the garbage collector, which cannot see its size.
-        vars(self._study).clear()
+        self._study.release()
         self.running = False
         return summary
 

@@ -139,6 +139,7 @@ def _by_seed(result: SweepResult, seeds: str) -> Page:
         axes.set_ylabel("seeds", color=MUTED, size=11)
         axes.ticklabel_format(axis="x", useOffset=False)
         axes.locator_params(axis="x", nbins=6)
+        axes.locator_params(axis="y", integer=True)
     return figure
 
 

@@ -1,7 +1,7 @@
 from argparse import Namespace
 from typing import Any
 
-from ..analysis import Policy, audit, audit_counts, findings, gallery, load_policy, policy_map, state_frequencies
+from ..analysis import Policy, audit, audit_counts, findings, gallery, load_policy, policy_map, state_frequencies, words
 from ..analysis.audits import NEVER_VISITED, OPTIMAL
 from ..analysis.files import write_files
 from ..analysis.sentences import describe_results
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
         print(note)
     show({"Rules": policy.settings["rules"], "Features": ", ".join(table.features), **describe_results(counts)})
     if never_visited:
-        show({"Unlearned": f"{never_visited} states were never visited, so all four actions tie"})
+        show({"Unlearned": f"{words.count(never_visited, 'state')} never visited, where all four actions tie"})
 
     wrong = arguments.gallery == "wrong" if arguments.gallery else bool((audited["status"] != OPTIMAL).any())
     files = {

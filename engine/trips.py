@@ -69,7 +69,7 @@ def new_cab(width: int, height: int, enforce_deadline: bool, rng: np.random.Gene
         waypoints=np.full((len(gaps(width)), len(gaps(height)), HEADINGS, 2), FORWARD, np.uint8),
         outcomes=np.zeros((codes.STATES, codes.ACTIONS), np.uint8),
         rewards=np.zeros((codes.STATES, codes.ACTIONS)),
-        time_costs=np.zeros((longest + 1, longest * TICKS_PER_BLOCK + OVERTIME)),
+        time_costs=np.zeros((longest + 1, longest * TICKS_PER_BLOCK + OVERTIME + 1)),
     )
 
 

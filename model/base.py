@@ -34,6 +34,13 @@ class SeededModel(mesa.Model):
         self._engine_rng = engine_rng(seed)
         self._agents_made = 0
 
+    def release(self) -> None:
+        """Free a model that will not be used again.
+
+        It is full of cycles, so its log would wait for the garbage collector, which cannot see how large that is.
+        """
+        vars(self).clear()
+
     def register_agent(self, agent: Any) -> None:
         super().register_agent(agent)
         # Mesa 3.3 counts ids in a class-level dict, which would keep every model alive for good.

@@ -86,7 +86,7 @@ class SmartcabModel(CityModel):
         return self.paths.in_python + ([] if _STOCK_MODEL.stands_for(type(self)) else ["model"])
 
     def step(self) -> None:
-        if not self.running:
+        if not self._can_go_on:
             return
         started = time.perf_counter()
         self.paths.refresh()
@@ -102,7 +102,7 @@ class SmartcabModel(CityModel):
 
     def begin_trial(self) -> None:
         """Set up the next trial, if the last is over. `step()` does so too; call it to see the start first."""
-        if self.running and study.is_between_trials(self._study):
+        if study.is_between_trials(self._study) and self._can_go_on:
             study.open_trial(self._study, self._memory)
             self.start_trip()
 
@@ -146,6 +146,11 @@ class SmartcabModel(CityModel):
         """Whether the current trial, or the one just finished, is a training trial."""
         return study.is_training(self._study)
 
+    @property
+    def _can_go_on(self) -> bool:
+        # Not `running` alone: anyone may set that, and the log has no room for another trial.
+        return self.running and self.trials_done < self.total_trials
+
     def _tick_in_python(self) -> bool:
         self.begin_trial()
         self.cab.step()
@@ -161,9 +166,11 @@ class SmartcabModel(CityModel):
         if self.paths.reviews and done < self.train_trials:
             until_trial = done + 1
         self.streets.stale = True
-        study.run(*self._world, until_trial, most_ticks)
-        if self.trials_done > done:
-            self._end_trial()
+        try:
+            study.run(*self._world, until_trial, most_ticks)
+        finally:  # Ctrl-C is raised as the compiled loop returns
+            if self.trials_done > done:
+                self._end_trial()
 
     def _end_trial(self) -> None:
         done = self.trials_done

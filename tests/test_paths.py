@@ -267,3 +267,29 @@ def test_a_model_is_freed():
     model = weakref.ref(finished(**SHORT))
     gc.collect()
     assert model() is None
+
+
+def test_a_finished_model_stays_finished():
+    model = finished(**SHORT)
+    model.running = True
+    model.step()
+    model.run_model()
+    assert_same_study(model, finished(**SHORT))
+
+
+def test_an_edit_to_the_engine_never_runs_stale_code(tmp_path):
+    engine = shutil.copytree(ROOT / "engine", tmp_path / "copy_of/engine", ignore=shutil.ignore_patterns("__pycache__"))
+    script = (
+        "import numpy; from copy_of.engine import traffic\n"
+        "city = traffic.new_city(8, 6, 50, numpy.random.default_rng(1))\n"
+        "print(city.slots.tolist() == sorted(city.slots))"
+    )
+
+    def unshuffled():
+        result = subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+        return result.stdout.strip(), "Compiling" in result.stderr
+
+    assert [unshuffled(), unshuffled()] == [("False", True), ("False", False)]
+    dice = engine / "dice.py"  # which traffic.py calls
+    dice.write_text(dice.read_text().replace("roll(dice) * bound", "0 * bound"))
+    assert unshuffled() == ("True", True)

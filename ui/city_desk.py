@@ -74,7 +74,7 @@ class CityDesk(Desk):
         return self._at_rest()
 
     def _start(self, given: dict[str, Any], loaded: Run | None) -> Reply:
-        self.study = self.build(given, loaded)
+        self.replace_study(self.build(given, loaded))
         self.given, self._loaded = given, loaded
         self._set_mode(STUDY)
         settings = self.study.settings

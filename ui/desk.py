@@ -24,7 +24,7 @@ class Desk:
 
     declared: ClassVar[type[Declared]]
     limits: ClassVar[Mapping[str, int]]  # tighter than the model's, to keep the server responsive
-    study: Any
+    study: Any = None
 
     def __init__(self, given: Mapping[str, Any]) -> None:
         self.given = dict(given)
@@ -33,6 +33,11 @@ class Desk:
 
     def answer(self, command: str, arguments: Mapping[str, Any]) -> Reply:
         return getattr(self, f"on_{command}")(**arguments)
+
+    def replace_study(self, study: Any) -> None:
+        if self.study is not None:
+            self.study.release()
+        self.study = study
 
     def on_work(self, until: int) -> Reply:
         """A moment's training at full speed."""

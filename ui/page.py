@@ -28,11 +28,16 @@ class App(ipyvuetify.VuetifyTemplate):
     """One for each browser tab, with models of its own."""
 
     def __init__(self, **options: Any) -> None:
+        self._desks: dict[str, Desk] = {"city": CityDesk(opening.current), "taxi": TaxiDesk({})}
         for path in sorted(VUE.glob("*-*.vue")):
             ipyvue.register_component_from_string(path.stem, path.read_text(encoding="utf-8"))
         source, css = ((VUE / name).read_text(encoding="utf-8") for name in ("app.vue", "app.css"))
         super().__init__(template=f"{source}<style>{css}</style>", **options)
-        self._desks: dict[str, Desk] = {"city": CityDesk(opening.current), "taxi": TaxiDesk({})}
+
+    def close(self) -> None:
+        for desk in self._desks.values():
+            desk.replace_study(None)
+        super().close()
 
     def vue_request(self, request: dict[str, Any]) -> None:
         try:

@@ -29,7 +29,8 @@ class TaxiDesk(Desk):
         self.check_limits(given)
         model = TaxiModel(**given)
         self.check_limits({"episodes": model.total_episodes})
-        self.study, self.given = model, given
+        self.replace_study(model)
+        self.given = given
         world = {
             "walls": model.world.walls,
             "stands": model.world.stands,
