@@ -59,7 +59,7 @@ def main(python: str) -> None:
         (wheel,) = scratch.glob("*.whl")
         assert all(file.startswith("smartcab") for file in zipfile.ZipFile(wheel).namelist())
         check(python, f"{wheel}[offline]", scratch / "from-wheel")
-        check(sys.executable, f"smartcab[offline] @ git+{ROOT.as_uri()}", scratch / "from-git")
+        check(sys.executable, f"smartcab[offline] @ git+file://localhost{ROOT}", scratch / "from-git")
 
 
 if __name__ == "__main__":

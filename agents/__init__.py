@@ -10,6 +10,7 @@ from .q_table import QTable
 from .rules import ClassicRules, RuleSet, USRules
 from .state import MOVES, STATES, Action, Heading, Light, Outcome, State
 from .tree import TreeLearner
+from .wiring import stock  # noqa: F401  (it notes the stock methods, before anyone can patch them)
 
 __all__ = [
     "MOVES",

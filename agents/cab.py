@@ -23,6 +23,7 @@ class Smartcab(WiredCab):
         experience = self.recall()
         if experience and self.training:
             state, action, reward = experience
+            self.learner.count_try(state, action)
             self.learn(state, action, reward, None if self.arrived else self.sense())
 
     def choose_action(self, state: State) -> Action:

@@ -1,14 +1,11 @@
 """How the cab chooses, and what it makes of a reward."""
 
-from ..engine import learning
-from .state import ACTIONS, Action, State
-from .wiring.memory import WiredLearner, checked_action
+from .state import Action, State
+from .wiring.memory import WiredLearner
 
 
 class Learner(WiredLearner):
     """Acts on the cab's `q_table`. This trial's `epsilon` and `alpha`, and `gamma`, are at hand."""
-
-    learns = True
 
     def prepare(self) -> None:
         """Called once, before the first trial."""
@@ -19,7 +16,7 @@ class Learner(WiredLearner):
         To explore is to take the state's least-tried action, or any action, as the `explore` setting says.
         Ties are broken at random. In a test trial, epsilon is 0.
         """
-        return ACTIONS[learning.choose(self.memory, self.q_table.row(state), len(ACTIONS))]
+        return self.epsilon_greedy(state)
 
     def learn(self, state: State, action: Action, reward: float, next_state: State | None) -> None:
         """Called after each training tick. `next_state` is None when the cab has arrived."""
@@ -41,6 +38,4 @@ class QLearner(Learner):
 
         When alpha is 1/n, for the n-th try of this action here, Q is the mean of all that it has seen.
         """
-        row = self.q_table.row
-        next_row = learning.END if next_state is None else row(next_state)
-        learning.learn(self.memory, row(state), checked_action(action), reward, next_row, len(ACTIONS))
+        self.q_update(state, action, reward, next_state)

@@ -65,6 +65,8 @@ def _describe(conditions: Conditions) -> str:
         for name in ("light", "waypoint", *_CARS)
         if len(conditions[name]) < len(FEATURE_VALUES[name])
     ]
+    if len(clauses) > 2:
+        clauses = [", ".join(clauses[:-1]) + ",", clauses[-1]]
     return " and ".join(clauses) or "anything at all"
 
 

@@ -27,7 +27,7 @@ class RuleSet:
         """The base reward, before noise and the time penalty."""
         outcome = self.judge(state, action)
         if outcome is not Outcome.OK:
-            return self.penalties[outcome]
+            return self.penalties.get(outcome, RuleSet.penalties[outcome])
         waits_rightly = action is Action.NONE and self.should_wait(state)
         return 2 if action is state.waypoint or waits_rightly else 1
 

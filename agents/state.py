@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from ..engine import codes
+from ..engine.errors import SmartcabError
 
 
 class Named(IntEnum):
@@ -51,6 +52,10 @@ HEADINGS = tuple(Heading)
 TO_DO = {Action.NONE: "wait", Action.FORWARD: "go forward", Action.LEFT: "turn left", Action.RIGHT: "turn right"}
 
 
+class DeadlineNotSensed(SmartcabError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class State:
     """What a car senses. The last three are the intents of other cars, `Action.NONE` where there is none."""
@@ -60,7 +65,7 @@ class State:
     oncoming: Action
     left: Action  # the car arriving from its left
     right: Action
-    deadline: int | None = None  # ticks left; sensed only by a cab that has this feature
+    _deadline: int | None = None
     number: int = field(init=False, repr=False, compare=False)  # its place in STATES
 
     def __post_init__(self) -> None:
@@ -68,6 +73,15 @@ class State:
             raise ValueError(f"A waypoint is forward, left or right, not {self.waypoint!r}.")
         view = codes.view_number(self.light, self.oncoming, self.left, self.right)
         object.__setattr__(self, "number", codes.state_number(self.waypoint, view))
+
+    @property
+    def deadline(self) -> int:
+        """The ticks left. Only a cab whose features use it senses it."""
+        if self._deadline is None:
+            raise DeadlineNotSensed(
+                "This state has no deadline. Rules and drivers never see one, and a cab only if its features use it."
+            )
+        return self._deadline
 
     def __str__(self) -> str:
         return ", ".join(f"{name} {getattr(self, name)}" for name in FEATURE_VALUES)

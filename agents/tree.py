@@ -21,7 +21,7 @@ class TreeLearner(QLearner):
 
     def prepare(self) -> None:
         self.averages = self.keep_estimates_apart()
-        self._answers = yes_no_questions(self.q_table.definition, self.q_table.groups, self.q_table.layers)
+        self._answers = yes_no_questions(self.q_table.definition, self.q_table.rows)
         self._next_fit = 0.0
 
     def review(self, trial: int, last: bool) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..agents import STATES, Action, Outcome, QTable, RuleSet
 from ..agents.state import ACTIONS, FEATURE_VALUES
 from ..agents.wiring.features import DEADLINE
+from ..engine.errors import SmartcabError
 from ..model import Settings, SmartcabModel
 from ..model.tables import rulebook_for
 from . import words
@@ -44,6 +45,8 @@ class Verdicts(NamedTuple):
 def judge_policy(q_table: QTable, rules: RuleSet | str) -> Verdicts:
     rulebook = rulebook_for(rules)
     values, visits = q_table.by_state()
+    if not np.isfinite(values).all():
+        raise SmartcabError("The Q-table holds a value that is not a finite number.")
     first = int(q_table.layers > 1)  # with no ticks left there is nothing to decide
     values, visits = values[first:], visits[first:]
     chosen = values == values.max(axis=2, keepdims=True)

@@ -59,7 +59,9 @@ def unstamped(kind: str, text: str, source: object) -> Iterator[dict[str, Any]]:
         raise SmartcabError(f"{source} is damaged or cut off: {error}.") from None
     found = document.get("format") if isinstance(document, dict) else None
     if found != f"smartcab-{kind}":
-        raise SmartcabError(f"{source} is not a smartcab-{kind} file" + (f": it is a {found} file." if found else "."))
+        other = f": it is a {found} file" if found else ""
+        hint = " Open it with smartcab taxi --policy." * ("taxi" in other and "taxi" not in kind)
+        raise SmartcabError(f"{source} is not a smartcab-{kind} file{other}.{hint}")
     if document.get("version") != FORMAT_VERSION:
         raise SmartcabError(
             f"{source} has format version {document.get('version')!r}, and this Smartcab reads version "

@@ -10,6 +10,7 @@ from scipy.special import betaincinv
 from ..model import SmartcabModel
 from ..model.collector import OUTCOME_COLUMNS
 from ..model.grading import reliability_grade, safety_grade
+from ..model.settings import ORIGINAL_WORLD
 from .audits import audit_counts
 
 Trials = pd.DataFrame | Mapping[str, Any]
@@ -41,7 +42,7 @@ def summarize(model: SmartcabModel) -> dict[str, Any]:
     """A run in one row: what `--json` prints and `SmartcabExperiment` collects."""
     return {
         "seed": model.seed,
-        **grade_trials(model.datacollector.tables["trials"], model.trials_done == model.total_trials),
+        **grade_trials(model.trial_table, model.trials_done == model.total_trials),
         **audit_counts(model.cab.q_table, model.cab.rulebook),
         "ticks": model.ticks,
         "seconds": model.seconds,
@@ -59,7 +60,7 @@ def on_time_interval(rate: float, trials: int, confidence: float = 0.95) -> tupl
 def optimal_on_time(model: SmartcabModel | None = None) -> dict[str, Any]:
     """The `optimal` driver's `on_time_rate` and `test_trials` in this model's city, or in the original's."""
     if model is None:
-        original = {"rules": "classic", "planner": "axis", "test_trials": REFERENCE_TRIALS // 10}
+        original = {**ORIGINAL_WORLD, "test_trials": REFERENCE_TRIALS // 10}
         references = [SmartcabModel(learner="optimal", rng=seed, **original) for seed in range(10)]
     else:
         slow = {"dummies", "lights"} & set(model.in_python)
@@ -69,5 +70,5 @@ def optimal_on_time(model: SmartcabModel | None = None) -> dict[str, Any]:
         references = [SmartcabModel(learner="optimal", rng=model.seed, test_trials=trials, **world)]
     for reference in references:
         reference.run_model()
-    on_time = np.concatenate([reference.datacollector.tables["trials"]["on_time"] for reference in references])
+    on_time = np.concatenate([reference.trial_table["on_time"] for reference in references])
     return {"on_time_rate": on_time.mean().item(), "test_trials": len(on_time)}

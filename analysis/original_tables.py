@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..agents import STATES, Action, Light, QTable
+from ..agents import Action, Light, QTable
 from ..agents.state import FEATURE_VALUES
 from ..agents.wiring.features import DEADLINE
 from ..agents.wiring.rulebook import Rulebook
@@ -31,7 +31,12 @@ def original_table_text(q_table: QTable) -> str:
     blocks = []
     for key, values, _ in stored_rows(q_table)[1]:
         named = tuple(part if type(part) is int else None if part is Action.NONE else str(part) for part in key)
-        lines = [f" -- {str(action) if action else None} : {values[action]:.2f}\n" for action in Action]
+        # Two decimals, as the original has; more where rounding would tie the best action with another.
+        best = values.count(max(values))
+        decimals = next(
+            (n for n in range(2, 17) if [round(v, n) for v in values].count(round(max(values), n)) == best), 17
+        )
+        lines = [f" -- {str(action) if action else None} : {values[action]:.{decimals}f}\n" for action in Action]
         blocks.append(f"{named}\n{''.join(lines)}\n")
     return _BANNER + "".join(blocks)
 
@@ -150,9 +155,9 @@ def _choices(table: QTable) -> np.ndarray:
 
 def _support(table: QTable, rulebook: Rulebook) -> float:
     """The log-likelihood of the Q-values' signs: an action that is always punished should be negative."""
-    punished = np.zeros((table.group_count, len(Action)))
-    np.add.at(punished, table.groups, rulebook.rewards < 0)
-    share = punished / (len(STATES) / table.group_count)
+    punished = np.zeros(table.values.shape)
+    np.add.at(punished, table.rows, np.tile(rulebook.rewards < 0, (table.layers, 1, 1)))
+    share = punished / np.bincount(table.rows.ravel())[:, None]
     chance_negative = np.select([share == 0, share == 1], [_STRAY_SIGNS, 1 - _STRAY_SIGNS], 0.5)
-    values = table.values.reshape(table.layers, *share.shape)
+    values = table.values
     return float(((values < 0) * np.log(chance_negative) + (values > 0) * np.log(1 - chance_negative)).sum())

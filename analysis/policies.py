@@ -12,15 +12,15 @@ from ..agents.wiring.features import DEADLINE
 from ..agents.wiring.rulebook import Rulebook
 from ..engine.errors import SmartcabError
 from ..model import Settings, SmartcabModel, parts
-from ..model.settings import DRIVERS, RULES, WORLD_SETTINGS
+from ..model.settings import DRIVERS, ORIGINAL_WORLD, RULES, WORLD_SETTINGS
 from ..model.tables import rulebook_for
 from .files import PathLike, count_rows, number_rows, read_text, stamped, unstamped
 from .original_tables import is_original_table, read_original_table
 from .tables import fill_table, stored_rows
 
 POLICY_FILE = "policy.json"
+ONLY_THE_TABLE = "Only the Q-table is saved and audited, not what your code remembers or chooses by itself."
 
-_ORIGINAL_WORLD = {"rules": "classic", "planner": "axis"}
 _WORDS = {name: {str(value): value for value in values} for name, values in FEATURE_VALUES.items()}
 _OUTCOMES = {str(outcome): outcome for outcome in Outcome}
 
@@ -37,8 +37,9 @@ class Policy:
     @classmethod
     def of(cls, model: SmartcabModel) -> Self:
         cab, settings = model.cab, parts.describe(model.settings)
-        if cab.rules is not model.cab_parts["rules"]:
-            settings["rules"] = type(cab.rules).__qualname__ + parts.IN_PYTHON
+        for name in ("rules", "planner", "learner"):
+            if (part := getattr(cab, name)) is not model.cab_parts[name]:  # the cab's class brought its own
+                settings[name] = parts.label(Settings.declared()[name].metadata["kind"], part)
         own_time_penalty = getattr(cab.rules.time_penalty, "__func__", None) is not RuleSet.time_penalty
         return cls(cab.q_table, cab.rulebook, settings, own_time_penalty, cab.learner.explain())
 
@@ -77,10 +78,15 @@ class Policy:
         """Settings that rebuild the city that it was trained in, but for those given."""
         return self._inherit(WORLD_SETTINGS, given)
 
+    def for_testing(self, **given: Any) -> dict[str, Any]:
+        """The same, with a learner that acts on the Q-table."""
+        own_learner = ("learner",) if parts.is_code(self.settings.get("learner")) else ()
+        return {"learner": "q"} | self._inherit((*WORLD_SETTINGS, *own_learner), given)
+
     def continuation(self, **given: Any) -> dict[str, Any]:
         """The same, with the way that it learned. The schedules start afresh."""
         learner = () if self.settings.get("learner") in DRIVERS else ("learner",)
-        return self._inherit((*WORLD_SETTINGS, *learner, "explore", "alpha", "gamma"), given)
+        return self._inherit((*WORLD_SETTINGS, *learner, "features", "explore", "alpha", "gamma"), given)
 
     def needs_code(self) -> list[str]:
         """The settings of its world that only the user's code can restore."""
@@ -100,9 +106,10 @@ class Policy:
         for name, value in saved.items():
             if parts.is_code(value):
                 flag = "--" + name.replace("_", "-")
+                stock = ",".join(self.q_table.features) if name == "features" else Settings.stock_name(name)
                 raise SmartcabError(
                     f"This policy was trained with {name} {value}, and opening a run never runs code by itself. "
-                    f"Pass {flag} file.py:Name to use that code, or {flag} {Settings.stock_name(name)}."
+                    f"Pass {flag} again to use that code, or {flag} {stock}."
                 )
         return saved | given
 
@@ -124,21 +131,35 @@ def load_policy(path: PathLike, rules: Any = None, features: Any = None) -> Poli
     path = Path(path)
     if path.is_dir():
         if not (path / POLICY_FILE).exists():
-            raise SmartcabError(f"{path} holds no {POLICY_FILE}. Name a run's folder, or a Q-table file.")
+            hint = "Open a taxi's with smartcab taxi --policy." if any(path.glob("taxi-*")) else "Name a run's folder."
+            raise SmartcabError(f"{path} holds no {POLICY_FILE}. {hint}")
         path /= POLICY_FILE
     return parse_policy(read_text(path), path, rules, features)
+
+
+def key_order(path: PathLike, features: Any) -> Any:
+    """Where the `features` setting doubles as the order of the original's keys: it, if this is such a table."""
+    return features if Path(path).is_file() and is_original_table(read_text(Path(path))) else None
 
 
 def parse_policy(text: str, source: object, rules: Any = None, features: Any = None) -> Policy:
     features = Settings.parse("features", features)
     if is_original_table(text):
-        rulebook = rulebook_for(rules or _ORIGINAL_WORLD["rules"])
+        rulebook = rulebook_for(rules or ORIGINAL_WORLD["rules"])
         table, order = read_original_table(text, source, rulebook, features)
-        policy = Policy(table, rulebook, dict(_ORIGINAL_WORLD), notes=[order])
+        policy = Policy(table, rulebook, dict(ORIGINAL_WORLD), notes=[order])
         if rules is None:
             policy.notes.append("This is a table of the original, so it is judged by classic rules (see --rules).")
     elif text.lstrip().startswith("{"):
         policy = _from_json(text, source)
+        if features and set(features) != set(policy.q_table.features):
+            raise SmartcabError(
+                f"{source} names its own features, {','.join(policy.q_table.features)}: drop --features."
+            )
+        if own := [
+            policy.settings[name] for name in ("learner", "cab_class") if parts.is_code(policy.settings.get(name))
+        ]:
+            policy.notes.append(f"It was trained with {' and '.join(own)}. {ONLY_THE_TABLE}")
     elif not text.strip():
         raise SmartcabError(f"{source} is empty.")
     else:

@@ -33,7 +33,7 @@ class Run:
     @classmethod
     def of(cls, model: SmartcabModel, name: str = "") -> Self:
         policy, complete = Policy.of(model), model.trials_done == model.total_trials
-        optimal = optimal_on_time(model) if model.grades else None
+        optimal = optimal_on_time(model) if model.grades and "model" not in model.in_python else None
         name = name or model.settings.preset or f"seed {model.seed}"
         return cls(name, model.trials, policy, policy.settings, complete, optimal, summarize(model))
 

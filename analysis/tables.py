@@ -47,11 +47,9 @@ def fill_table(
         raise ValueError(f"a deadline is not a whole number from 0 to {LONGEST_DEADLINE:,}")
     table = QTable(features, max([longest_deadline, *deadlines]))
     senses = [(name, index) for index, name in enumerate(features) if name != DEADLINE]
-    groups = {tuple(getattr(state, name) for name, _ in senses): table.groups[state.number] for state in STATES}
-    rows = [
-        ticks * table.group_count + groups[tuple(key[index] for _, index in senses)]
-        for key, ticks in zip(keys, deadlines, strict=True)
-    ]
+    examples = {tuple(getattr(state, name) for name, _ in senses): state.number for state in STATES}
+    states = [examples[tuple(key[index] for _, index in senses)] for key in keys]
+    rows = table.rows[deadlines, states].tolist() if keys else []
     if len(set(rows)) < len(rows):
         raise ValueError("a state is there twice")
     table.values[rows], table.visits[rows] = values, visits

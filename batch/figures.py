@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from ..analysis import style, words
 from ..analysis.style import INK, MUTED, Page, dress
 from .results import LOWER_IS_BETTER, SweepResult
+from .statistics import FEWEST_FOR_INTERVAL
 
 MOST_LABELS = 12
 
@@ -33,7 +34,7 @@ def sweep_figure(result: SweepResult) -> Page:
     if len(varied) not in (1, 2):
         return _effects(result, varied, seeds) if varied else _by_seed(result, seeds)
     figure = _page(9)
-    intervals = ", with 95% bootstrap intervals" * (len(varied) == 1 and len(result.seeds) > 1)
+    intervals = ", with 95% bootstrap intervals" * (len(varied) == 1 and len(result.seeds) >= FEWEST_FOR_INTERVAL)
     figure.headline(f"The effect of {' and '.join(varied)}", f"Means over {seeds}{intervals}.")
     for name, axes in zip(_drawn(result), figure.subplots(2, 2).flat, strict=True):
         dress(axes, TITLES[name], varied[-1])

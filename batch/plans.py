@@ -17,6 +17,7 @@ from ..engine.errors import SmartcabError
 from ..model import parts
 from ..model.kinds import Choice, Part, Parts, Whole, did_you_mean, is_reference
 from ..model.settings import SEEDS, parse_grid
+from ..model.user_files import load_file, source_of
 from .experiments import PROBLEMS
 
 MOST_SETTINGS, MOST_RUNS = 2_000, 1_000_000
@@ -56,7 +57,7 @@ class Plan:
                 f"not {count:,} and {self.total:,}."
             )
         self.grid = [dict(zip(self.vary, values, strict=True)) for values in itertools.product(*self.vary.values())]
-        self.sources = {value: parts.source_of(value) for _, value in self._parts() if is_reference(value)}
+        self.sources = {value: source_of(value) for _, value in self._parts() if is_reference(value)}
 
     def check(self) -> None:
         for point in self.grid:
@@ -80,9 +81,14 @@ class Plan:
     @cached_property
     def identity(self) -> dict[str, Any]:
         """All that the results depend on, in plain values."""
-        code = {reference: _digest(source) for reference, source in self.sources.items()}
+        code = {
+            reference: _digest(b"".join([source, *load_file(reference).neighbours.values()]))
+            for reference, source in self.sources.items()
+        }
         if objects := [value for _, value in self._parts() if not isinstance(value, str)]:
             code["objects"] = _digest(cloudpickle.dumps(objects))
+        if patches := stock.patches():
+            code["patches"] = _digest(cloudpickle.dumps(patches))
         code["agents/"] = _digest(
             repr([stock.digest(file) for file in (*_STOCK_PARTS, *sorted(stock.EDITED))]).encode()
         )

@@ -24,8 +24,11 @@ class SweepResult:
         self.experiment = PROBLEMS[identity["problem"]]
         self.vary: dict[str, list[Any]] = dict(identity["vary"])
         self.seeds: list[int] = identity["seeds"]
-        self.rank_by = check_ranking(identity["problem"], rank_by)
         self.grid = pd.DataFrame(itertools.product(*self.vary.values()), columns=list(self.vary))
+        known = [
+            name for name in self.experiment.results if self._rows[name].notna().any()
+        ]  # with no test, some are not
+        self.rank_by = check_ranking(identity["problem"], rank_by or next(iter(known), None))
 
     @cached_property
     def _rows(self) -> Any:

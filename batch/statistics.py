@@ -6,25 +6,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 CONFIDENCE = 0.95
-RESAMPLES = 2000
+RESAMPLES = 4000
+FEWEST_FOR_INTERVAL = 5
 
 Floats = NDArray[np.float64]
 
 
 def mean_intervals(samples: Floats) -> tuple[Floats, Floats, Floats]:
-    """Of each column: its mean, and the ends of the percentile bootstrap interval. One row gives no interval."""
+    """Of each column: its mean, and the ends of its bootstrap interval.
+
+    The plain percentile interval is too narrow for a few seeds, so its level is expanded as a t-interval's would be.
+    """
+    from scipy.special import ndtr, stdtrit
     from scipy.stats import bootstrap  # here, because the import takes a third of a second
 
     unknown = np.full(samples.shape[1], np.nan)
-    if len(samples) < 2:
-        return samples[0] if len(samples) else unknown, unknown, unknown
+    if len(samples) < FEWEST_FOR_INTERVAL:
+        return samples.mean(axis=0) if len(samples) else unknown, unknown, unknown
+    seeds = len(samples)
+    level = 2 * ndtr(np.sqrt(seeds / (seeds - 1)) * stdtrit(seeds - 1, (1 + CONFIDENCE) / 2)) - 1
     with warnings.catch_warnings(action="ignore"):  # that a column is constant, or is missing
         result = bootstrap(
             (samples.T,),
             np.mean,
             axis=-1,
             method="percentile",
-            confidence_level=CONFIDENCE,
+            confidence_level=level,
             n_resamples=RESAMPLES,
             batch=max(200_000 // samples.size, 1),
             rng=np.random.default_rng(0),

@@ -1,6 +1,7 @@
 """A sweep: every combination of some settings, times seeds."""
 
 import contextlib
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -33,12 +34,14 @@ def sweep(
     Each row is saved in the folder `out` as it finishes. A run that fails is recorded, and tried again on resuming.
     """
     plan = Plan(problem, vary or {}, settings or {}, seeds)
-    rank_by = check_ranking(plan.problem, rank_by)
+    check_ranking(plan.problem, rank_by)
     processes = core_count() if processes is None else Whole(1, MOST_PROCESSES).check("processes", processes)
     folder = plan.usual_folder if out is None else Path(out)
     plan.check()
     with journal(folder, plan.identity) as save:
         done = {row["run"] for row in read_rows(folder) if "error" not in row}
+        if done and progress:
+            print(f"{folder} already has {len(done):,} of the {plan.total:,} runs.", file=sys.stderr)
         if (left := plan.total - len(done)) > 0:
             if scheduler is None:
                 plan.experiment.warm_up()

@@ -13,8 +13,8 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from ..engine.errors import SmartcabError
-from ..model import parts
 from ..model.blame import explain_error
+from ..model.user_files import pinned_sources
 from .experiments import PROBLEMS
 from .plans import Task
 
@@ -27,12 +27,12 @@ def run_task(task: Task) -> dict[str, Any]:
     """The run's summary, or its `error`."""
     try:
         settings, sources = pickle.loads(task.settings)
-        parts.pinned_sources.set(sources)
+        pinned_sources.set(sources)
         return PROBLEMS[task.problem](run_seed=task.seed, **settings).run()
     except (Exception, SystemExit) as error:
         return {"error": explain_error(error) or f"{type(error).__name__}: {error}"}
     finally:
-        parts.pinned_sources.set({})
+        pinned_sources.set({})
 
 
 def core_count() -> int:

@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
         "gallery.png": gallery(audited, wrong).png(),
         "audit.csv": audited.to_csv(index=False, lineterminator="\n"),
     }
-    folder = figure_folder(arguments.out, [arguments.policy], "audit")
+    folder = figure_folder(arguments, [arguments.policy])
     write_files(folder, files)
     show({"Saved in": f"{folder}: {', '.join(files)}"})
     facts = {"rules": policy.settings["rules"], "features": table.features, "notes": policy.notes}

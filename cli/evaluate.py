@@ -4,6 +4,7 @@ from typing import Any
 
 from ..analysis import load_policy
 from ..analysis.files import claimed
+from ..engine.errors import SmartcabError
 from ..model import SmartcabModel
 from ..model.kinds import is_reference
 from ..model.settings import DRIVERS
@@ -19,11 +20,13 @@ def run(arguments: Namespace) -> dict[str, Any]:
     settings = given_settings(arguments)
     notes = []
     if is_driver(arguments.policy):
+        if "learner" in settings or arguments.order:
+            raise SmartcabError(f"{arguments.policy} is a driver: --learner and --features are for a saved policy.")
         settings["learner"] = arguments.policy
     else:
         policy = load_policy(arguments.policy, settings.get("rules"), arguments.order)
         notes = policy.notes
-        settings = policy.world(**settings) | {"policy": policy.q_table, "learner": "q"}
+        settings = policy.for_testing(**settings) | {"policy": policy.q_table}
     model = SmartcabModel(**settings, train_trials=0)
     for note in notes:
         print(note)

@@ -42,6 +42,7 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("policy", metavar="POLICY", help=f"random, idle, optimal, file.py:Driver, or {_POLICY}")
     evaluate.add_argument("--verbose", action="store_true", help="tell each tick in words")
     evaluate.add_argument("--features", dest="order", metavar="NAMES", help=_ORDER)
+    evaluate.add_argument("--learner", help="for a policy trained with your own: q, or file.py:Name again")
     add_settings(evaluate, Settings, groups=("run", "world"))
 
     report = command("report", "grade and draw a run or a log; several are compared", figure_folder)

@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
         show_list("What it learned (the first rule that fits):", each.policy.lessons if each.policy else [])
         print()
         results.append(each.summary | {"notes": notes})
-    folder = figure_folder(arguments.out, arguments.paths, "report")
+    folder = figure_folder(arguments, arguments.paths)
     write_files(folder, files)
     show({"Report": folder / HTML_FILE, "Figure": folder / PNG_FILE})
     return (results[0] if len(runs) == 1 else {"runs": results}) | {"out": str(folder)}

@@ -7,6 +7,7 @@ from typing import Any
 import uvicorn
 
 from ..analysis import load_run
+from ..analysis.policies import key_order
 from ..engine.errors import SmartcabError
 from ..model.kinds import Whole
 from ..ui import opening
@@ -17,10 +18,10 @@ from .parser import given_settings
 def run(arguments: Namespace) -> dict[str, Any]:
     settings, saved = given_settings(arguments), None
     if arguments.path is not None:
-        saved = load_run(arguments.path, settings.get("rules"), settings.get("features"))
+        saved = load_run(arguments.path, settings.get("rules"), key_order(arguments.path, settings.get("features")))
         if saved.policy is None:
             raise SmartcabError(f"{arguments.path} is a trial log. The page needs a run's folder or a policy.")
-        settings = saved.policy.world(**settings)
+        saved.policy.world(**settings)  # refuses, if that needs code that was not named
     CityDesk.build(settings, saved).step()  # a mistake shows here, and the first visitor waits for no compiler
     opening.current = opening.Opening(settings, saved)
 

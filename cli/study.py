@@ -4,11 +4,15 @@ import threading
 from pathlib import Path
 from typing import Any
 
+from ..agents.wiring.rulebook import Rulebook
 from ..analysis import Run, words
-from ..analysis.progress import progress_bar
+from ..analysis.policies import ONLY_THE_TABLE
 from ..analysis.sentences import describe_results, describe_world
 from ..model import SmartcabModel, parts
-from .terminal import patient_interrupt, save, show, show_list
+from ..model.interrupts import patient_interrupt
+from ..model.settings import RULES
+from ..model.tables import rulebook_for
+from .terminal import STOP_SIGNALS, run_with_progress, save, show, show_list
 
 
 def conduct(
@@ -17,15 +21,22 @@ def conduct(
     show({"World": describe_world(parts.describe(model.settings))})
     if changed := model.in_python:
         show({"Slower path": f"changed code runs in Python, agent by agent: {', '.join(changed)}"})
-    with patient_interrupt() as interrupt:
-        (_narrate if verbose else _run)(model, interrupt)
+    if parts.is_code(parts.describe(model.settings)["rules"]) and not isinstance(model.cab.rules, Rulebook):
+        for name in RULES.names:
+            if model.cab.rulebook.agrees_with(rulebook_for(name)):
+                show({"Note": f"your rules give the same verdicts and base rewards as {name} rules, in every case"})
+    with patient_interrupt(*STOP_SIGNALS) as interrupt:
+        if verbose:
+            _narrate(model, interrupt)
+        else:
+            run_with_progress(model.slices(), model.total_trials, "trials", interrupt)
         model.stop()
         run = Run.of(model, folder.resolve().name if folder else "")
         if folder:
             save(folder, run.files(original_formats))
     show(describe_results(run.summary, run.optimal, run.complete))
     if {"cab", "learner"} & set(changed):
-        show({"Note": "the audit reads the Q-table; it cannot see choices that your code makes by itself"})
+        show({"Note": ONLY_THE_TABLE})
     show({"Speed": f"{words.count(model.ticks, 'tick')} in {words.duration(model.seconds)}"})
     show_list("What it learned (the first rule that fits):", model.cab.learner.explain())
     if folder:
@@ -37,15 +48,6 @@ def conduct(
 
             show({"Report": write_report(run, folder)})
     return run.summary | {"out": folder and str(folder), "interrupted": not run.complete}
-
-
-def _run(model: SmartcabModel, interrupt: threading.Event) -> None:
-    with progress_bar(model.total_trials, "trials") as bar:
-        for done in model.slices():
-            bar.set_description_str("Training" if model.training else "Testing", refresh=False)
-            bar.update(done - bar.n)
-            if interrupt.is_set():
-                break
 
 
 def _narrate(model: SmartcabModel, interrupt: threading.Event) -> None:

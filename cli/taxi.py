@@ -6,14 +6,14 @@ import numpy as np
 
 from ..analysis import taxi_words, words
 from ..analysis.files import claimed, write_files
-from ..analysis.progress import progress_bar
 from ..analysis.taxi_files import load_taxi, taxi_files
 from ..engine.errors import SmartcabError
 from ..model import TaxiModel, TaxiSettings
+from ..model.interrupts import patient_interrupt
 from ..model.kinds import Whole
 from ..model.taxi_world import STATE_COUNT, STATE_SHAPE, TaxiState
 from .parser import given_settings
-from .terminal import patient_interrupt, save, show
+from .terminal import STOP_SIGNALS, run_with_progress, save, show
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
@@ -22,11 +22,8 @@ def run(arguments: Namespace) -> dict[str, Any]:
     model = _build(arguments)
     saving = model.total_episodes or arguments.out is not None
     with claimed(arguments.out, "taxi") if saving else contextlib.nullcontext() as folder:
-        with patient_interrupt() as interrupt, progress_bar(model.total_episodes, "episodes") as bar:
-            for done in model.slices():
-                bar.update(done - bar.n)
-                if interrupt.is_set():
-                    break
+        with patient_interrupt(*STOP_SIGNALS) as interrupt:
+            run_with_progress(model.slices(), model.total_episodes, "episodes", interrupt)
             if folder:
                 save(folder, taxi_files(model))
         if folder and model.episodes_done and not arguments.no_report:
@@ -61,6 +58,8 @@ def _build(arguments: Namespace) -> TaxiModel:
     if arguments.policy is None:
         return TaxiModel(**settings)
     policy, carried = load_taxi(arguments.policy)
+    if not settings.keys() & {"episodes", "preset"} and (unused := settings.keys() - {"run_seed", "rainy"}):
+        raise SmartcabError(f"{min(unused)} has no effect on a saved policy: add --episodes to train it further.")
     inherited = {"rainy": carried["rainy"]} if "preset" in settings else carried | {"episodes": 0}
     return TaxiModel(policy=policy, **inherited | settings)
 

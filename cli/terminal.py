@@ -1,15 +1,18 @@
-"""What the commands share: Ctrl-C, printing and saving."""
+"""What the commands share: progress, printing and saving."""
 
-import contextlib
 import signal
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from argparse import Namespace
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..analysis.files import new_folder, write_files
+from ..analysis.progress import progress_bar
 from ..engine.errors import SmartcabError
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def show(lines: Mapping[str, Any]) -> None:
@@ -23,22 +26,12 @@ def show_list(title: str, items: Iterable[str]) -> None:
         print(f"\n{title}", *(f"{number:>4}. {item}" for number, item in enumerate(items, 1)), "", sep="\n")
 
 
-@contextlib.contextmanager
-def patient_interrupt() -> Iterator[threading.Event]:
-    """The first Ctrl-C only sets the event, so that the work can be saved. A second one interrupts."""
-    asked = threading.Event()
-
-    def handle(*_: object) -> None:
-        if asked.is_set():
-            raise KeyboardInterrupt
-        asked.set()
-
-    previous = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield asked
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+def run_with_progress(slices: Iterable[int], total: int, unit: str, interrupt: threading.Event) -> None:
+    with progress_bar(total, unit) as bar:
+        for done in slices:
+            bar.update(done - bar.n)
+            if interrupt.is_set():
+                break
 
 
 def save(folder: Path, files: Mapping[str, str | bytes]) -> None:
@@ -51,7 +44,9 @@ def save(folder: Path, files: Mapping[str, str | bytes]) -> None:
         raise SmartcabError(f"Cannot save in {folder}: {error.strerror}. The run is in {refuge} instead.") from None
 
 
-def figure_folder(out: str | None, sources: list[str], label: str) -> Path:
-    if out is not None:
-        return Path(out)
-    return Path(sources[0]) if len(sources) == 1 and Path(sources[0]).is_dir() else new_folder(label)
+def figure_folder(arguments: Namespace, sources: list[str]) -> Path:
+    """A run's own folder holds only what was judged by its own rules."""
+    if arguments.out is not None:
+        return Path(arguments.out)
+    own = len(sources) == 1 and Path(sources[0]).is_dir() and arguments.rules is None
+    return Path(sources[0]) if own else new_folder(arguments.command)

@@ -3,6 +3,7 @@ from typing import Any
 
 from ..analysis import load_policy
 from ..analysis.files import claimed
+from ..analysis.policies import key_order
 from ..model import SmartcabModel
 from .parser import given_settings
 from .study import conduct
@@ -11,7 +12,7 @@ from .study import conduct
 def run(arguments: Namespace) -> dict[str, Any]:
     settings = given_settings(arguments)
     if arguments.policy is not None:
-        policy = load_policy(arguments.policy, features=settings.get("features"))
+        policy = load_policy(arguments.policy, features=key_order(arguments.policy, settings.get("features")))
         for note in policy.notes:
             print(note)
         settings = policy.continuation(**settings) | {"policy": policy.q_table}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .decisions import Transitions
 from .dice import Dice, below, fraction
 from .jit import entry, inline
-from .learning import END, Learning, choose, learn, outlook
+from .learning import END, Learning, choose, count_try, outlook, update
 
 ACTIONS = 6
 
@@ -97,7 +97,8 @@ def _run_episode(course: Course, world: Transitions, learning: Learning, most_st
         branch = _draw_branch(world, course.dice, state, action)
         target, reward = world.targets[state, action, branch] & 0xFFFF, world.rewards[state, action, branch]
         delivered = world.ends[state, action, branch]
-        learn(learning, state, action, reward, END if delivered else target, ACTIONS)
+        count_try(learning, state, action)
+        update(learning, state, action, reward, END if delivered else target, ACTIONS)
         if replays:
             _remember(course, state, action, target, reward, delivered)
             for _ in range(replays):

@@ -19,6 +19,7 @@ DIALS = np.dtype(
         ("averaging", "?"),  # the step size is 1/n, not alpha
         ("least_tried", "?"),  # explore the least-tried action, not any
         ("explored", "?"),  # the latest choice was an exploration
+        ("step", "f8"),  # the latest step size: alpha, or 1/n
         ("step_total", "f8"),  # the sum of the step sizes used
     ],
     align=True,
@@ -112,11 +113,16 @@ def outlook(learning: Learning, row: int, actions: int) -> float:
 
 
 @entry
-def learn(learning: Learning, row: int, action: int, reward: float, next_row: int, actions: int) -> None:
-    """Q += alpha * (reward + gamma * max Q' - Q)"""
+def count_try(learning: Learning, row: int, action: int) -> None:
+    """Count a visit, and set the step size for learning from it."""
     dials = learning.dials[0]
     learning.visits[row, action] += 1
-    alpha = 1 / learning.visits[row, action] if dials.averaging else dials.alpha
-    dials.step_total += alpha
-    target = reward + outlook(learning, next_row, actions)
+    dials.step = 1 / learning.visits[row, action] if dials.averaging else dials.alpha
+    dials.step_total += dials.step
+
+
+@entry
+def update(learning: Learning, row: int, action: int, reward: float, next_row: int, actions: int) -> None:
+    """Q += alpha * (reward + gamma * max Q' - Q)"""
+    alpha, target = learning.dials[0].step, reward + outlook(learning, next_row, actions)
     learning.estimates[row, action] += alpha * (target - learning.estimates[row, action])

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .codes import ACTIONS, OUTCOMES
 from .jit import entry, inline
-from .learning import END, Learning, choose, learn
+from .learning import END, Learning, choose, count_try, update
 from .traffic import City, step_traffic
 from .trips import Cab, act_in, sense, start_trip, ticks_left
 
@@ -27,7 +27,6 @@ PROGRESS = np.dtype(
     [
         ("train_trials", "i8"),
         ("learns", "?"),
-        ("rows_per_deadline", "i8"),  # 0 unless the deadline is a feature
         ("started", "i8"),
         ("finished", "i8"),
         ("ticks", "i8"),
@@ -39,7 +38,7 @@ PROGRESS = np.dtype(
 class Study(NamedTuple):
     log: Any  # a TRIAL for each trial; epsilon and alpha are filled in beforehand
     progress: NDArray[Any]  # one PROGRESS
-    rows: NDArray[np.int64]  # by state: its row in the Q-table
+    rows: NDArray[np.int64]  # [ticks left, state]: the row in the Q-table; one layer without a deadline
 
 
 def new_study(
@@ -49,12 +48,11 @@ def new_study(
     *,
     learns: bool,
     rows: NDArray[np.int64],
-    rows_per_deadline: int,
 ) -> Study:
     train_trials = len(epsilons)
     log = np.zeros(train_trials + test_trials, TRIAL)
     log["epsilon"][:train_trials], log["alpha"][:train_trials] = epsilons, alphas
-    return Study(log, np.array([(train_trials, learns, rows_per_deadline, 0, 0, 0)], PROGRESS), rows)
+    return Study(log, np.array([(train_trials, learns, 0, 0, 0)], PROGRESS), rows)
 
 
 @entry
@@ -94,7 +92,7 @@ def close_tick(study: Study, cab: Cab, learning: Learning) -> bool:
 
 @inline
 def row_of(study: Study, cab: Cab, state: int) -> int:
-    return study.rows[state] + study.progress[0].rows_per_deadline * ticks_left(cab)
+    return study.rows[min(ticks_left(cab), len(study.rows) - 1), state]
 
 
 @entry
@@ -115,5 +113,6 @@ def run(study: Study, city: City, cab: Cab, learning: Learning, until_trial: int
         if progress.learns and is_training(study):
             looks_ahead = learning.dials[0].gamma > 0 and not cab.trip[0].arrived
             next_row = row_of(study, cab, sense(city, cab)) if looks_ahead else END
-            learn(learning, row, action, reward, next_row, ACTIONS)
+            count_try(learning, row, action)
+            update(learning, row, action, reward, next_row, ACTIONS)
         close_tick(study, cab, learning)

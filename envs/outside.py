@@ -24,7 +24,10 @@ def as_q_table(policy: OutsidePolicy, **settings: Any) -> QTable:
     table = build_city(settings, 0).cab.q_table
     if callable(policy):
         policy = np.eye(len(Action))[[checked_action(policy(row)) for row in range(len(table.values))]]
-    values = np.asarray(policy, float)
+    try:
+        values = np.asarray(policy, float)
+    except (TypeError, ValueError):
+        raise SmartcabError(f"The policy must be an array or a function, not a {type(policy).__name__}.") from None
     if values.shape != table.values.shape or not np.isfinite(values).all():
         raise SmartcabError(f"The policy must be finite numbers of the shape {table.values.shape}, not {values.shape}.")
     table.values[:] = values

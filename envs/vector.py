@@ -41,10 +41,10 @@ class SmartcabVectorEnv(VectorEnv):
             raise SmartcabError(f"reset() takes no options, not {', '.join(options)}.")
         if seed is not None or self._fleet is None:
             first = secrets.randbits(32) if seed is None else seed
-            seeds = range(first, first + self.num_envs) if isinstance(first, int) else first
+            seeds = range(first, first + self.num_envs) if isinstance(first, int | np.integer) else first
             if len(seeds) != self.num_envs:
                 raise SmartcabError(f"seed must be one number, or a list of {self.num_envs}.")
-            super().reset(seed=seeds[0])
+            super().reset(seed=int(seeds[0]))
             streets = self._design.streets
             self._fleet = fleet.new_fleet((streets.city, streets.cab), [self._new_member(each) for each in seeds])
         self._restart = np.ones(self.num_envs, bool)
@@ -62,7 +62,7 @@ class SmartcabVectorEnv(VectorEnv):
         fleet.step_fleet(self._fleet, actions.astype(np.int64), self._restart, readings)
         self._restart = readings.over
         table = self._design.cab.q_table
-        observations = table.groups[readings.states] + table.rows_per_deadline * readings.ticks_left
+        observations = table.rows[np.minimum(readings.ticks_left, table.layers - 1), readings.states]
         info = {
             "verdict": VERDICTS[readings.outcomes],
             "action_mask": self._masks[readings.states],

@@ -33,6 +33,22 @@ class SeededModel(mesa.Model):
         self.seed: int = seed
         self._engine_rng = engine_rng(seed)
         self._agents_made = 0
+        # Mesa 3.5 also keeps a time, and runs `step` as an event. Mesa 3.3 has neither.
+        self._events: Any = getattr(self, "_event_list", ())
+        self._has_time = hasattr(self, "time")
+
+    @property
+    def has_events(self) -> bool:
+        """Whether the user has scheduled any, which only `step()` can fire."""
+        return len(self._events) > 1
+
+    def count_steps(self, count: int) -> None:
+        """Move Mesa's clock on, for ticks that are run without `step()`."""
+        self.steps += count
+        if self._has_time:
+            self.time: float = self.time + count
+            for next_step in self._events.peek_ahead(1) if self._events else ():
+                next_step.time += count
 
     def release(self) -> None:
         """Free a model that will not be used again.

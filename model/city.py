@@ -1,11 +1,14 @@
 """The city: its agents on their grid, and one trip at a time."""
 
+import copy
 from typing import Any
 
 from mesa.agent import AgentSet
 from mesa.discrete_space import OrthogonalVonNeumannGrid
 
 from ..agents import QTable, Smartcab
+from ..agents.wiring import stock
+from ..agents.wiring.memory import WiredLearner
 from ..agents.wiring.streets import Streets
 from ..engine import learning, traffic, trips
 from ..engine.codes import HEADINGS
@@ -47,12 +50,13 @@ class CityModel(SeededModel):
             chosen.width, chosen.height, chosen.num_dummies, chosen.enforce_deadline, self._engine_rng, self.random
         )
         self.cab_parts = {name: parts.instance_for(chosen, name) for name in ("rules", "planner", "learner")}
+        self.cab_parts["learner"] = copy.copy(self.cab_parts["learner"])  # an object may be given to many models
         self.cab_parts["q_table"] = self._new_q_table(policy)
         self.lights = self._populate("light_class", chosen.width * chosen.height)
         self.cab: Smartcab = parts.class_for(chosen, "cab_class")(self)
         self._tabulate()
         self.dummies = self._populate("dummy_class", chosen.num_dummies)
-        self._wire_learner()
+        self._wire_learner(policy)
         self.paths = Paths(self.streets)
         self.built = True
 
@@ -94,8 +98,7 @@ class CityModel(SeededModel):
 
     def _new_q_table(self, policy: QTable | None) -> QTable:
         longest = max(self._longest_deadline, policy.layers - 1 if policy else 0)
-        table = QTable(parts.features_for(self.settings), longest, self.settings.initial_q)
-        return table if policy is None else table.fill(*policy.by_state())
+        return QTable(parts.features_for(self.settings), longest, self.settings.initial_q)
 
     def _tabulate(self) -> None:
         cab, settings = self.cab, self.settings
@@ -106,10 +109,18 @@ class CityModel(SeededModel):
         tables.set_dummy_rules(self.streets, self.dummy_rulebook)
         tables.set_planner(self.streets, cab.planner, cab.rulebook)
 
-    def _wire_learner(self) -> None:
-        table, settings = self.cab.q_table, self.settings
+    def _wire_learner(self, policy: QTable | None) -> None:
+        table, learner = self.cab.q_table, self.cab.learner
+        if type(table).row is not QTable.row:
+            raise SmartcabError("A Q-table's rows come from its features: pass a function there, in place of row().")
         if table.has_deadline and table.layers <= self._longest_deadline:
             raise SmartcabError("The cab's Q-table has no rows for this city's longest deadline.")
-        memory = learning.new_learning(table.values, table.visits, self._engine_rng, **settings.dials)
-        self.cab.learner.attach(self.cab, memory)
-        self.cab.learner.prepare()
+        for rate, user in (("epsilon", stock.CHOOSING), ("alpha", stock.UPDATING), ("gamma", stock.UPDATING)):
+            if getattr(type(learner), rate) is not getattr(WiredLearner, rate) and user.stands_for(type(learner)):
+                raise SmartcabError(f"{type(learner).__name__}.{rate} would have no effect: use the {rate} setting.")
+        if policy is not None:
+            table.fill(*policy.by_state())
+        learner.attach(
+            self.cab, learning.new_learning(table.values, table.visits, self._engine_rng, **self.settings.dials)
+        )
+        learner.prepare()

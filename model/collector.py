@@ -52,11 +52,11 @@ class TrialTable(Mapping[str, NDArray[Any]]):
 
 
 class SmartcabCollector(DataCollector):
-    def __init__(self, model: Any, study: Study) -> None:
+    def __init__(self, model: Any) -> None:
         super().__init__()
-        self.tables["trials"] = TrialTable(study)
+        self.tables["trials"] = model.trial_table
         self.model_vars = {column: _TickColumn(self, column) for column in TICK_COLUMNS}
-        self.collected = 0
+        self.collected = self._latest_tick = 0
         self._streets = model.streets
         self._history = model.settings.tick_history
         self._ring = np.zeros(0, f"V{TICK.itemsize}")  # as bytes, a record is copied in one go
@@ -64,6 +64,9 @@ class SmartcabCollector(DataCollector):
         self._latest_read: tuple[int, dict[str, Any]] = (-1, {})
 
     def collect(self, model: Any) -> None:
+        if model.ticks == self._latest_tick:  # `step()` has collected it already
+            return
+        self._latest_tick = model.ticks
         place = self.collected % self._history
         if place == len(self._ring):
             self._ring = np.resize(self._ring, min(2 * place + 1024, self._history))

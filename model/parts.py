@@ -1,66 +1,16 @@
 """From a setting's value (a name, `file.py:Name` or an object) to the part itself, and back to text."""
 
-import hashlib
-import sys
-import threading
-from collections.abc import Mapping
-from contextvars import ContextVar
-from pathlib import Path
-from types import MappingProxyType, ModuleType
 from typing import Any
 
 from .. import agents
 from ..agents import schedules
 from ..agents.wiring.rulebook import Rulebook
 from ..engine.errors import SmartcabError
-from .blame import USER_MODULE
-from .kinds import Part, Parts, did_you_mean, is_reference
+from .kinds import Part, Parts, is_reference
 from .settings import Declared
+from .user_files import load
 
 IN_PYTHON = " (given in Python)"
-
-_LOADING = threading.RLock()
-
-
-# By reference: the text to use in place of the file's. A sweep sets it, so that all its runs get one version.
-pinned_sources: ContextVar[Mapping[str, bytes]] = ContextVar("pinned_sources", default=MappingProxyType({}))
-
-
-def source_of(reference: str) -> bytes:
-    if reference in pinned_sources.get():
-        return pinned_sources.get()[reference]
-    file = reference.rpartition(":")[0]
-    try:
-        return Path(file).expanduser().read_bytes()
-    except OSError as error:
-        raise SmartcabError(f"Cannot read {file}: {error.strerror}.") from None
-
-
-def load(reference: str) -> Any:
-    """Run `file.py`, once for each version of its text, and return its `Name`."""
-    file, _, name = reference.rpartition(":")
-    path, source = Path(file).expanduser().resolve(), source_of(reference)
-    module_name = USER_MODULE + hashlib.sha256(bytes(path) + source).hexdigest()[:12]
-    with _LOADING:  # another thread must not see a module that has half run
-        module = sys.modules.get(module_name) or _run(module_name, path, source)
-    if not hasattr(module, name):
-        raise SmartcabError(f"{file} defines nothing called {name!r}.{did_you_mean(name, vars(module))}")
-    return getattr(module, name)
-
-
-def _run(module_name: str, path: Path, source: bytes) -> ModuleType:
-    # Compiled here, not imported: Python's bytecode cache can miss an edit made within the same second.
-    module = sys.modules[module_name] = ModuleType(module_name)
-    module.__file__ = str(path)
-    sys.path.append(str(path.parent))  # for the file's imports of its neighbours
-    try:
-        exec(compile(source, path, "exec"), vars(module))
-    except BaseException:
-        del sys.modules[module_name]
-        raise
-    finally:
-        sys.path.remove(str(path.parent))
-    return module
 
 
 def _kind(settings: Declared, name: str) -> Any:

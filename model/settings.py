@@ -21,12 +21,14 @@ LEARNERS = Part({"q": "QLearner", "tree": "TreeLearner", **DRIVERS}, "Learner")
 SCHEDULES = Part(
     {name: name.upper().replace("-", "_") for name in ("constant", "linear", "power", "inverse-square", "exp", "cos")}
 )
+WITH_DECAY = ("linear", "power", "exp", "cos")
 SENSES = ("waypoint", "light", "oncoming", "left", "right")
 FEATURES = Parts({name: name for name in (*SENSES, "deadline")})
 EXPLORATIONS = Choice(("least-tried", "random"))
 SEEDS = Whole(0, 2**63 - 1)
 
-_ORIGINAL = {"rules": "classic", "planner": "axis", "explore": "random"}
+ORIGINAL_WORLD = {"rules": "classic", "planner": "axis"}
+_ORIGINAL = {**ORIGINAL_WORLD, "explore": "random"}
 PRESETS: dict[str, dict[str, Any]] = {
     "no-learning": {**_ORIGINAL, "learner": "random", "train_trials": 20, "test_trials": 10},
     "default-learning": {
@@ -124,8 +126,9 @@ class LearningSettings(Declared):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.alpha_decay is not None and self.alpha_schedule == "constant":
-            raise SmartcabError("alpha_decay has no effect while alpha_schedule is constant: set that too.")
+        for rate in ("epsilon", "alpha"):
+            if getattr(self, f"{rate}_decay") is not None and getattr(self, f"{rate}_schedule") not in WITH_DECAY:
+                raise SmartcabError(f"{rate}_decay has an effect only when {rate}_schedule is {', '.join(WITH_DECAY)}.")
 
     @property
     def dials(self) -> dict[str, Any]:
@@ -172,7 +175,14 @@ class Settings(LearningSettings):
             # A tree needs few trials, but in each of them as much variety as it can get.
             recipe |= {"explore": "least-tried", "alpha": AVERAGING}
             if not given.keys() & {"epsilon_schedule", "epsilon_decay"}:
-                recipe |= {"epsilon_schedule": "constant", "train_trials": 200}
+                recipe |= {"epsilon_schedule": "constant", "train_trials": 200, "epsilon_decay": None}
+        schedule = given.get("epsilon_schedule", recipe.get("epsilon_schedule"))
+        if recipe.get("epsilon_decay") and schedule != recipe["epsilon_schedule"]:
+            del recipe["epsilon_decay"]  # it means something else in another schedule
+            if schedule in WITH_DECAY and not given.keys() & {"epsilon_decay", "train_trials"}:
+                raise SmartcabError(
+                    f"The preset's decay does not fit the {schedule} schedule: set train_trials or epsilon_decay."
+                )
         return recipe
 
     @property

@@ -10,9 +10,11 @@ import pandas as pd
 from ..agents import QTable
 from ..agents.wiring.stock import Stock
 from ..engine import study, ticks
+from ..engine.errors import SmartcabError
 from .city import CityModel
-from .collector import SmartcabCollector
+from .collector import SmartcabCollector, TrialTable
 from .grading import reliability_grade, safety_grade
+from .interrupts import interrupt_afterwards
 from .rates import plan_rates
 from .settings import DEFAULT_TRAIN_TRIALS, Settings
 from .ticks import Tick
@@ -29,19 +31,18 @@ class SmartcabModel(CityModel):
         super().__init__(rng=rng, policy=policy, **settings)
         epsilons, alphas = self.plan(self.settings, self.cab.learner.learns)
         self.train_trials, self.test_trials = len(epsilons), self.settings.test_trials
-        table = self.cab.q_table
         self._study = study.new_study(
             epsilons,
             alphas,
             self.test_trials,
             learns=self.cab.learner.learns,
-            rows=table.groups,
-            rows_per_deadline=table.rows_per_deadline,
+            rows=self.cab.q_table.rows,
         )
-        self._memory = self.cab.learner.memory
+        self._memory = self.cab.learner.engine_tables()
         self._world = (self._study, self.streets.city, self.streets.cab, self._memory)
         self.tick_record = np.zeros(1, ticks.TICK)
-        self.datacollector = SmartcabCollector(self, self._study)
+        self.trial_table = TrialTable(self._study)
+        self.datacollector = SmartcabCollector(self)
         self.seconds = 0.0  # spent in trials
         self.running = self.total_trials > 0
         if self.running:
@@ -64,7 +65,7 @@ class SmartcabModel(CityModel):
     @property
     def trials(self) -> pd.DataFrame:
         """A row for each finished trial."""
-        return self.datacollector.get_table_dataframe("trials")
+        return pd.DataFrame(dict(self.trial_table), copy=False)
 
     @property
     def last_tick(self) -> Tick | None:
@@ -83,16 +84,17 @@ class SmartcabModel(CityModel):
     @property
     def in_python(self) -> list[str]:
         """The parts whose behaviour was changed, and which therefore run at Python's speed."""
-        return self.paths.in_python + ([] if _STOCK_MODEL.stands_for(type(self)) else ["model"])
+        return self.paths.in_python + ([] if self._is_stock and not self._needs_steps else ["model"])
 
     def step(self) -> None:
         if not self._can_go_on:
+            self.running = False
             return
         started = time.perf_counter()
-        self.paths.refresh()
+        self._look_for_changes()
         self.begin_trial()
         ticks.note_before(self.tick_record, *self._world)
-        if self.paths.all_compiled and _STOCK_MODEL.stands_for(type(self)):
+        if self.paths.all_compiled and self._is_stock:
             self._run_compiled(self.total_trials, 1)
         else:
             self._tick_in_python()
@@ -126,20 +128,40 @@ class SmartcabModel(CityModel):
         most_ticks = max(SLICE_AGENT_STEPS // (len(self.lights) + len(self.dummies)), 1)
         study.run(*self._world, 0, 0)  # so that compiling is not counted in `seconds`
         while self.running and self.trials_done < until_trial:
-            stepwise, seconds_before, started = "model" in self.in_python, self.seconds, time.perf_counter()
-            try:
-                while time.perf_counter() < started + SLICE_SECONDS and self.running:
-                    if stepwise:
-                        self.step()
-                    elif self.paths.all_compiled:
-                        self._run_compiled(until_trial, most_ticks)
-                    elif not self._tick_in_python():
-                        continue
-                    if self.trials_done >= until_trial:
-                        break
-            finally:
-                self.seconds = seconds_before + time.perf_counter() - started
+            with interrupt_afterwards():
+                self._run_slice(until_trial, most_ticks)
             yield self.trials_done
+
+    def _run_slice(self, until_trial: int, most_ticks: int) -> None:
+        self._look_for_changes()
+        stepwise, seconds_before, started = "model" in self.in_python, self.seconds, time.perf_counter()
+        while time.perf_counter() < started + SLICE_SECONDS and self.running:
+            if stepwise or self.has_events:
+                self.step()
+            elif self.paths.all_compiled:
+                ticks_before = self.ticks
+                self._run_compiled(until_trial, most_ticks)
+                self.count_steps(self.ticks - ticks_before)
+            else:
+                self.count_steps(1)
+                if not self._tick_in_python():
+                    continue
+            if self.trials_done >= until_trial:
+                break
+        self.seconds = seconds_before + time.perf_counter() - started
+
+    def _look_for_changes(self) -> None:
+        self.paths.refresh()
+        if len(self.dummies) + len(self.lights) != len(self.streets.dummies) + len(self.streets.lights):
+            raise SmartcabError("A city's agents are fixed when it is built: set num_dummies, width and height.")
+
+    @property
+    def _is_stock(self) -> bool:
+        return _STOCK_MODEL.stands_for(type(self)) and not _STOCK_VERBS.is_patched(self)
+
+    @property
+    def _needs_steps(self) -> bool:
+        return not isinstance(self.datacollector, SmartcabCollector) or self.has_events
 
     @property
     def training(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
@@ -166,11 +188,9 @@ class SmartcabModel(CityModel):
         if self.paths.reviews and done < self.train_trials:
             until_trial = done + 1
         self.streets.stale = True
-        try:
-            study.run(*self._world, until_trial, most_ticks)
-        finally:  # Ctrl-C is raised as the compiled loop returns
-            if self.trials_done > done:
-                self._end_trial()
+        study.run(*self._world, until_trial, most_ticks)
+        if self.trials_done > done:
+            self._end_trial()
 
     def _end_trial(self) -> None:
         done = self.trials_done
@@ -187,4 +207,6 @@ class SmartcabModel(CityModel):
         return never, never
 
 
-_STOCK_MODEL = Stock(SmartcabModel, methods=("step", "begin_trial", "start_trip", "move_traffic"))
+_VERBS = ("begin_trial", "start_trip", "move_traffic")
+_STOCK_VERBS = Stock(SmartcabModel, methods=_VERBS)  # Mesa gives each model a `step` of its own
+_STOCK_MODEL = Stock(SmartcabModel, ("../model/city.py", "../model/study.py"), ("step", *_VERBS))

@@ -70,8 +70,7 @@ class TaxiModel(SeededModel):
     @property
     def episodes(self) -> pd.DataFrame:
         """A row for each finished episode."""
-        log = self._course.log[: self.episodes_done]
-        return pd.DataFrame({"episode": np.arange(1, len(log) + 1), **{name: log[name] for name in log.dtype.names}})
+        return pd.DataFrame(self._columns())
 
     def summary(self) -> dict[str, Any]:
         counts = {"episodes": self.episodes_done, "steps": self._course.progress["steps"].item()}
@@ -118,7 +117,13 @@ class TaxiModel(SeededModel):
 
     def _run(self, until_episode: int, most_steps: int) -> None:
         episodes.run(self._course, self.world.transitions, self._learning, until_episode, most_steps)
-        self.running = self.running and self.episodes_done < self.total_episodes
+        if self.running and self.episodes_done == self.total_episodes:
+            self.running = False
+            self.datacollector.tables["episodes"] = self._columns()
+
+    def _columns(self) -> dict[str, Any]:
+        log = self._course.log[: self.episodes_done]
+        return {"episode": np.arange(1, len(log) + 1), **{name: log[name] for name in log.dtype.names}}
 
     def _report(self, name: str) -> Any:
         return self._row.get(name)

@@ -107,6 +107,8 @@ def test_the_statistics_are_scipy_s_and_find_no_difference_in_noise():
     sample = rng.normal(5, 2, (400, 1))
     mean, low, high = mean_intervals(sample)
     assert (low[0], high[0]) == pytest.approx(stats.norm.interval(0.95, mean[0], stats.sem(sample)[0]), abs=0.03)
+    _, lows, highs = mean_intervals(rng.normal(size=(10, 600)))
+    assert np.mean((lows < 0) & (highs > 0)) == pytest.approx(0.95, abs=0.025)
     for pair in rng.normal([[0], [0.8]], 1, (50, 2, 10)):
         assert told_apart(pair)[0, 1] == (stats.ttest_rel(*pair).pvalue < 0.05)
     assert sum(told_apart(rng.normal(size=(20, 10))).any() for _ in range(100)) <= 8

@@ -186,6 +186,12 @@ def test_the_values_settle_the_order_of_a_well_trained_table(features):
         assert "classic" in policy.notes[1]
 
 
+def test_the_original_s_format_keeps_a_policy_of_small_values():
+    run = Run.of(finished(preset="improved-learning"))
+    policy = parse_policy(run.files(original_formats=True)["sim_improved-learning.txt"], "table")
+    assert audit_counts(policy.q_table, "classic").items() <= run.summary.items()
+
+
 def test_an_order_that_is_in_doubt_is_asked_for():
     text, table = original_table("waypoint,light,left,oncoming", 2)
     with pytest.raises(SmartcabError, match="--features waypoint,light,left,oncoming"):

@@ -173,6 +173,9 @@ def test_settings_cancel_and_uploads(serve, visit):
     tab.click("waypoint,light,left,oncoming")
     expect(tab["audit"]).to_contain_text(f"{run.summary['safe_states']} of 384 safe")
     expect(tab["world"]).to_contain_text("8x6 city, 100 other cars, classic rules, axis planner")
+    tab.apply(num_dummies=150)
+    expect(tab["world"]).to_contain_text("150 other cars, classic rules")
+    expect(tab["audit"]).to_contain_text(f"{run.summary['safe_states']} of 384 safe")
     tab.upload("policy.json", run.files()["policy.json"][:-9])
     expect(tab.alert).to_contain_text("cut off")
 

@@ -166,7 +166,7 @@ def test_a_subclass_and_a_patched_stock_class_both_take_effect(monkeypatch, sett
 
 def test_a_patch_after_the_model_is_built_takes_effect(monkeypatch):
     model = SmartcabModel(rng=1, **SHORT)
-    parked = model.dummies[3]
+    parked = next(iter(model.dummies))
     parked.may_go = lambda state: False
     monkeypatch.setattr(Smartcab, "choose_action", lambda self, state: Action.NONE)
     before = parked.position, model.cab.position
@@ -208,7 +208,7 @@ def test_a_subclass_that_only_sets_things_up_stays_compiled():
     ("file", "old", "new", "expected"),
     [
         ("cab.py", "action = self.choose_action(state)", "action = Action.NONE", "['cab'] 0.0"),
-        ("learners.py", "return ACTIONS[learning", "return Action.NONE and ACTIONS[learning", "['learner'] 0.0"),
+        ("learners.py", "return self.epsilon_greedy(state)", "return Action.NONE", "['learner'] 0.0"),
         ("lights.py", "return self.count_down()", "return False", "['lights'] 0."),
         ("cab.py", "def step(self) -> None:", "def step(self) -> None:  # only a comment", "[] 1.0"),
     ],
@@ -242,7 +242,7 @@ def test_changes_that_cannot_take_effect_are_refused():
     with pytest.raises(SmartcabError, match="pass rules="):
         model.cab.rules = ClassicRules()
     with pytest.raises(SmartcabError, match="num_dummies"):
-        model.dummies[0].remove()
+        next(iter(model.dummies)).remove()
     with pytest.raises(SmartcabError, match="num_dummies"):
         DummyCar(model)
     with pytest.raises(SmartcabError, match="must be one of"):

@@ -30,6 +30,8 @@ from smartcab.model import SmartcabError, SmartcabModel
         ({"epsilon_schedule": lambda t: math.nan}, "must return a finite number"),
         ({"epsilon_schedule": 0.5}, "epsilon_schedule must be a name or a function"),
         ({"alpha_decay": 0.1}, "alpha_schedule"),
+        ({"epsilon_schedule": "inverse-square", "epsilon_decay": 0.1}, "has an effect only"),
+        ({"preset": "improved-learning", "epsilon_schedule": "power"}, "does not fit the power schedule"),
         ({"rules": "clasic"}, "Did you mean classic"),
         ({"rules": dict}, "subclass of smartcab.agents.RuleSet"),
         ({"preset": "best"}, "preset must be one of"),

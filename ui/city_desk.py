@@ -33,18 +33,24 @@ class CityDesk(Desk):
         return self._start(self.given, self._loaded) | {"states": [views.sensed(state) for state in STATES]}
 
     def on_reset(self, typed: dict[str, Any] | None = None) -> Reply:
-        return self._start(self.given if typed is None else self.read_form(typed), None)
+        """New settings keep a loaded policy, unless they name a preset. A plain reset drops it."""
+        given = self.given if typed is None else self.read_form(typed)
+        policy = self._loaded.policy if self._loaded and typed is not None and "preset" not in given else None
+        return self._start(given, Run.of_policy(self._loaded.name, policy) if self._loaded and policy else None)
 
     def on_upload(self, name: str, content: str, features: str | None = None) -> Reply:
         run = read_upload(name, content, features)
         assert run.policy is not None
-        if swapped := run.policy.needs_code():
+        if swapped := run.policy.needs_code() + ["time_penalty"] * run.policy.own_time_penalty:
             run.policy.notes.append(f"It was trained with its own {', '.join(swapped)}; the page uses the stock one.")
-        world = run.policy.stock_world()
-        return self._start({name: value for name, value in world.items() if value != getattr(Settings, name)}, run)
+        return self._start({"run_seed": self.given.get("run_seed")}, run)
 
     def on_download(self) -> Reply:
-        run = self._loaded if self._loaded and self._loaded.recorded else Run.of(self.study)
+        run = (
+            self._loaded
+            if self._loaded and self._loaded.recorded and not self.study.train_trials
+            else Run.of(self.study)
+        )
         return download(f"smartcab-{run.summary['seed']}", run.files() | report_files([run]))
 
     def on_watch(self, mode: str) -> Reply:
@@ -78,22 +84,22 @@ class CityDesk(Desk):
         self.given, self._loaded = given, loaded
         self._set_mode(STUDY)
         settings = self.study.settings
-        notes = [f"Loaded {loaded.name}.", *loaded.policy.notes] if loaded and loaded.policy else []
+        notes = [f"Loaded {loaded.name}; Reset drops it.", *loaded.policy.notes] if loaded and loaded.policy else []
         if changed := self.study.in_python:
             notes.append(f"Slower path: changed code runs in Python ({', '.join(changed)}).")
         world = {
             "width": settings.width,
             "height": settings.height,
             "words": f"{describe_world(parts.describe(settings))}, seed {self.study.seed}",
-            "loaded": loaded is not None,
+            "loaded": loaded is not None and not self.study.train_trials,
         }
         return self._at_rest() | {"world": world, "form": self.form(settings), "notice": " ".join(notes)}
 
     @classmethod
     def build(cls, given: dict[str, Any], loaded: Run | None) -> SmartcabModel:
-        cls.check_limits(given)
         if loaded and loaded.policy:
-            given = given | {"policy": loaded.policy.q_table, "learner": "q", "train_trials": 0}
+            given = loaded.policy.stock_world() | {"policy": loaded.policy.q_table, "train_trials": 0} | given
+        cls.check_limits(given)
         model = SmartcabModel(**given, tick_history=1)
         cls.check_limits({"train_trials": model.train_trials})
         if not model.total_trials:
@@ -114,7 +120,7 @@ class CityDesk(Desk):
             ride.cab.choose_action = lambda state: self._key
         elif "learner" in study.in_python:  # it may know more than its Q-table
             twin = copy.copy(study.cab.learner)
-            twin.attach(ride.cab, ride.cab.learner.memory)
+            twin.attach(ride.cab, ride.cab.learner.engine_tables())
             ride.cab.learner.choose = twin.choose
         return ride
 
@@ -126,12 +132,12 @@ class CityDesk(Desk):
         study = self.study
         progress = {"done": study.trials_done, "train": study.train_trials, "total": study.total_trials}
         ahead = views.true_state(self.shown).number
-        record = grade_trials(self.shown.datacollector.tables["trials"]) if self.mode == YOU else None
+        record = grade_trials(self.shown.trial_table) if self.mode == YOU else None
         return {"mode": self.mode, "progress": progress, "ahead": ahead, "record": record}
 
     def _learning(self) -> dict[str, Any]:
-        study, loaded = self.study, self._loaded
-        trials = study.datacollector.tables["trials"]
+        study, loaded = self.study, None if self.study.train_trials else self._loaded
+        trials = study.trial_table
         summary = grade_trials(trials, complete=study.grades is not None)
         return {
             "curves": views.curves(loaded.trials if loaded and len(loaded.trials) else trials),

@@ -1,6 +1,6 @@
 """What the three agents share."""
 
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 from mesa.discrete_space import Cell, CellAgent
 
@@ -11,7 +11,16 @@ from .streets import Streets
 class WiredAgent(CellAgent):
     """A Mesa agent whose place is kept in the engine's arrays."""
 
+    # These report what the engine holds, so redefining one would change nothing.
+    READOUTS: ClassVar[tuple[str, ...]] = ("junction", "position", "cell")
+
     model: Any
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if not cls.__module__.startswith(__name__.rpartition(".")[0]):
+            for name in vars(cls).keys() & cls.READOUTS:
+                raise SmartcabError(f"{cls.__name__} cannot redefine {name}, which only reports on the city.")
 
     def __init__(self, model: Any) -> None:
         if model.built:
@@ -59,3 +68,4 @@ class WiredAgent(CellAgent):
         # Giving one agent a method or rules of its own must not go unnoticed by the compiled loop.
         if (callable(value) or name == "rules") and self._in_service:
             self.model.paths.inspect(self)
+            self.model.paths.refresh()

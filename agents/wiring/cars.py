@@ -44,9 +44,14 @@ class WiredCar(WiredAgent):
 
 
 class WiredDummy(WiredCar):
+    READOUTS = (*WiredAgent.READOUTS, "heading", "intent")
+
     def __init__(self, model: Any) -> None:
         super().__init__(model)
-        self.number = self._streets.register(self._streets.dummies, self)
+        self.__number = self._streets.register(self._streets.dummies, self)
+
+    def place_in_traffic(self) -> int:
+        return self.__number
 
     @cached_property
     def rules(self) -> RuleSet:
@@ -54,10 +59,10 @@ class WiredDummy(WiredCar):
 
     @property
     def _spot(self) -> int:
-        return self._city.spots.item(self.number)
+        return self._city.spots.item(self.__number)
 
     def _put(self, spot: int) -> None:
-        traffic.place_dummy(self._city, self.number, spot)
+        traffic.place_dummy(self._city, self.__number, spot)
 
     @property
     def intent(self) -> Action:
@@ -68,15 +73,15 @@ class WiredDummy(WiredCar):
         self._put(codes.spot_at(self.junction, self.heading, _checked_intent(intent)))
 
     def sense(self) -> State:
-        return STATES[traffic.sense_dummy(self._city, self.number)]
+        return STATES[traffic.sense_dummy(self._city, self.__number)]
 
     def choose_intent(self) -> Action:
         """Forward, left or right, with equal chances."""
-        return ACTIONS[traffic.draw_intent(self._city, self.number)]
+        return ACTIONS[traffic.draw_intent(self._city, self.__number)]
 
     def go(self, next_intent: Action) -> None:
         """Make the intended move, to the next intersection."""
-        traffic.move_dummy(self._city, self.number, _checked_intent(next_intent))
+        traffic.move_dummy(self._city, self.__number, _checked_intent(next_intent))
         self._streets.follow(self)
 
 
@@ -93,6 +98,7 @@ class WiredCab(WiredCar):
     q_table: QTable
     rulebook: Rulebook  # `rules`, tabulated
 
+    READOUTS = (*WiredAgent.READOUTS, "heading", "destination", "deadline", "ticks_left", "arrived")
     PARTS = ("rules", "planner", "learner", "q_table")
 
     def __init__(self, model: Any) -> None:
@@ -140,10 +146,6 @@ class WiredCab(WiredCar):
     @property
     def arrived(self) -> bool:
         return bool(self._trip["arrived"])
-
-    @property
-    def trip_over(self) -> bool:
-        return bool(self._trip["over"])
 
     @property
     def training(self) -> bool:

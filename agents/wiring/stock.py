@@ -14,10 +14,13 @@ from pathlib import Path
 from types import FunctionType
 
 from ..cab import Smartcab
-from ..drivers import RandomDriver
+from ..drivers import OptimalDriver, RandomDriver
 from ..dummy import DummyCar
 from ..learners import QLearner
 from ..lights import TrafficLight
+from ..planners import AxisPlanner, LightsPlanner
+from ..rules import USRules
+from ..tree import TreeLearner
 
 FOLDER = Path(__file__).parent.parent
 DIGESTS_FILE = Path(__file__).with_name("digests.json")
@@ -69,12 +72,14 @@ class Stock:
         return not self._methods.isdisjoint(vars(instance))
 
 
+def _own_classes(cls: type) -> list[type]:
+    return [ancestor for ancestor in cls.__mro__ if ancestor.__module__.split(".")[0] == __name__.split(".")[0]]
+
+
 def _own_methods(cls: type) -> list[str]:
-    package = cls.__module__.partition(".")[0]
     return [
         name
-        for ancestor in cls.__mro__
-        if ancestor.__module__.partition(".")[0] == package
+        for ancestor in _own_classes(cls)
         for name, value in vars(ancestor).items()
         if isinstance(value, FunctionType | property | cached_property) and not name.startswith("_")
     ]
@@ -86,9 +91,29 @@ _LEARNER_FILES = ("learners.py", "q_table.py", "wiring/memory.py")
 CAB = Stock(Smartcab, ("cab.py", *_CAR_FILES))
 DUMMY = Stock(DummyCar, ("dummy.py", *_CAR_FILES))
 LIGHT = Stock(TrafficLight, ("lights.py", "wiring/base.py", "wiring/signals.py"))
-Q_LEARNER = Stock(QLearner, _LEARNER_FILES, ("choose", "learn"))
-DRIVER = Stock(RandomDriver, (*_LEARNER_FILES, "drivers.py"), ("choose", "learn"))
+_LEARNER_METHODS = ("choose", "epsilon_greedy", "count_try", "learn", "q_update")
+Q_LEARNER = Stock(QLearner, _LEARNER_FILES, _LEARNER_METHODS)
+DRIVER = Stock(RandomDriver, (*_LEARNER_FILES, "drivers.py"), _LEARNER_METHODS)
+CHOOSING = Stock(QLearner, methods=("choose",))
+UPDATING = Stock(QLearner, methods=("learn",))
 NO_REVIEW = Stock(QLearner, ("learners.py",), ("review",))
+
+
+def _members() -> dict[str, object]:
+    parts = (Smartcab, DummyCar, TrafficLight, TreeLearner, OptimalDriver, USRules, AxisPlanner, LightsPlanner)
+    classes = {cls for part in parts for cls in _own_classes(part)}
+    members = {f"{cls.__name__}.{name}": value for cls in classes for name, value in vars(cls).items()}
+    return {
+        name: repr(value) if isinstance(value, dict) else value for name, value in members.items() if "._" not in name
+    }
+
+
+_AT_IMPORT = _members()
+
+
+def patches() -> list[tuple[str, object]]:
+    """What has been changed in the stock classes since they were imported."""
+    return sorted((name, value) for name, value in _members().items() if _AT_IMPORT.get(name) != value)
 
 
 def record_digests() -> None:

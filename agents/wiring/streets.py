@@ -49,7 +49,7 @@ class Streets:
         """Show one car's move."""
         if self._grid is None:
             return
-        number = 0 if car is self.cabs[0] else car.number + 1
+        number = 0 if car is self.cabs[0] else car.place_in_traffic() + 1
         if number < len(self._shown) and self._shown[number] != car.junction:
             self._occupants[self._shown[number]].remove(car)
             self._show(number, car)

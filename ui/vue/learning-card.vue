@@ -1,7 +1,7 @@
 <template>
   <section class="card learning">
     <div class="card-head">
-      <h2>Learning <small v-if="curves.trial.length">means of {{ curves.window.toLocaleString("en") }} trials</small></h2>
+      <h2>Learning <small v-if="curves.trial.length">means of {{ curves.window.toLocaleString("en") }} trials</small><small v-else>no training trials yet</small></h2>
       <span v-if="learning.summary.safety" class="grades" data-test="grades">
         <span v-for="name in ['Safety', 'Reliability']" :key="name" :title="learning.results[name]">
           {{ name }} <strong :class="tone(name)">{{ learning.summary[name.toLowerCase()] }}</strong>
