@@ -1,6 +1,7 @@
 """What the test trials show."""
 
 from collections.abc import Mapping
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -57,8 +58,11 @@ def on_time_interval(rate: float, trials: int, confidence: float = 0.95) -> tupl
     return float(low), float(high)
 
 
-def optimal_on_time(model: SmartcabModel | None = None) -> dict[str, Any]:
-    """The `optimal` driver's `on_time_rate` and `test_trials` in this model's city, or in the original's."""
+def optimal_on_time(model: SmartcabModel | None = None, stop: Event | None = None) -> dict[str, Any] | None:
+    """The `optimal` driver's `on_time_rate` and `test_trials` in this model's city, or in the original's.
+
+    None if `stop` is set before it has finished.
+    """
     if model is None:
         original = {**ORIGINAL_WORLD, "test_trials": REFERENCE_TRIALS // 10}
         references = [SmartcabModel(learner="optimal", rng=seed, **original) for seed in range(10)]
@@ -69,6 +73,7 @@ def optimal_on_time(model: SmartcabModel | None = None) -> dict[str, Any]:
         world = model.settings.world | {"cab_class": None, "rules": model.cab.rules, "planner": model.cab.planner}
         references = [SmartcabModel(learner="optimal", rng=model.seed, test_trials=trials, **world)]
     for reference in references:
-        reference.run_model()
+        if any(stop and stop.is_set() for _ in reference.slices()):
+            return None
     on_time = np.concatenate([reference.trial_table["on_time"] for reference in references])
     return {"on_time_rate": on_time.mean().item(), "test_trials": len(on_time)}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from threading import Event
 from typing import Any, Self
 
 import pandas as pd
@@ -31,9 +32,9 @@ class Run:
     recorded: dict[str, Any] = field(default_factory=dict)  # what trials and policy cannot tell: seed, seconds
 
     @classmethod
-    def of(cls, model: SmartcabModel, name: str = "") -> Self:
+    def of(cls, model: SmartcabModel, name: str = "", stop: Event | None = None) -> Self:
         policy, complete = Policy.of(model), model.trials_done == model.total_trials
-        optimal = optimal_on_time(model) if model.grades and "model" not in model.in_python else None
+        optimal = optimal_on_time(model, stop) if model.grades and "model" not in model.in_python else None
         name = name or model.settings.preset or f"seed {model.seed}"
         return cls(name, model.trials, policy, policy.settings, complete, optimal, summarize(model))
 

@@ -104,6 +104,7 @@ def main() -> None:
     for settings in (
         {"width": 5, "height": 4, "num_dummies": 40},
         {"width": 37, "height": 23, "num_dummies": 1800, "train_trials": 1000, "test_trials": 0},
+        {"width": 250, "height": 200, "num_dummies": 100_000, "planner": "axis", "train_trials": 2, "test_trials": 0},
         {"num_dummies": 0},
         {"num_dummies": 192},
         {"features": "waypoint,light,oncoming,left,right,deadline"},

@@ -31,7 +31,7 @@ def conduct(
         else:
             run_with_progress(model.slices(), model.total_trials, "trials", interrupt)
         model.stop()
-        run = Run.of(model, folder.resolve().name if folder else "")
+        run = Run.of(model, folder.resolve().name if folder else "", interrupt)
         if folder:
             save(folder, run.files(original_formats))
     show(describe_results(run.summary, run.optimal, run.complete))

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from conftest import finished
@@ -103,6 +105,8 @@ def test_the_optimal_driver_is_measured_in_the_same_city():
     assert optimal_on_time()["on_time_rate"] == pytest.approx(0.987, abs=0.006)
     model = finished(learner="optimal", rules="classic", planner="axis", num_dummies=190, test_trials=10_000)
     assert optimal_on_time(model) == {"on_time_rate": model.trials["on_time"].mean(), "test_trials": 10_000}
+    (stop := threading.Event()).set()
+    assert optimal_on_time(model, stop) is None
 
 
 def texts(figure):
