@@ -114,4 +114,9 @@ def main() -> None:
     ):
         rate, cars = tick_rate(**settings), settings.get("num_dummies", 100)
         named = ", ".join(f"{name} {value}" for name, value in settings.items() if not name.endswith("_trials"))
-        row(named, f"{rate:,.0f}", f"{rate / baseline:,.0f}x", f"{1e9 / rate / cars:.1f}" if cars else "")
+        row(
+            named,
+            f"{rate:,.0f}",
+            f"{rate / baseline:,.{0 if rate > 10 * baseline else 2}f}x",
+            f"{1e9 / rate / cars:.1f}" if cars else "",
+        )
