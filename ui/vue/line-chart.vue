@@ -39,7 +39,7 @@ module.exports = {
       this.chart.setOption({
         animation: false,
         grid: { containLabel: true, left: 0.1 * em, right: keyed ? 8.2 * em : 0.9 * em, top: 0.5 * em, bottom: 0.2 * em },
-        legend: { show: keyed, left: this.chart.getWidth() - 7.6 * em, top: 0, padding: 0, align: "left", orient: "vertical", itemGap: 0.3 * em, itemWidth: 1.2 * em, itemHeight: 0.5 * em, itemStyle: { opacity: 0 }, textStyle: text },
+        legend: { show: keyed, left: this.chart.getWidth() - 7.6 * em, top: 2, padding: 0, align: "left", orient: "vertical", itemGap: 0.3 * em, itemWidth: 1.2 * em, itemHeight: 0.5 * em, itemStyle: { opacity: 0 }, textStyle: text },
         tooltip: { trigger: "axis", confine: true, valueFormatter: format, textStyle: { fontSize: 0.85 * em }, padding: 5 },
         xAxis: { min: 0, max: this.x.at(-1) > 5 ? null : 5, minInterval: 1, splitNumber: 4, splitLine: { show: false }, axisTick: { show: false }, axisLine: { onZero: false, lineStyle: { color: faint } }, axisLabel: { ...text, margin: 4, hideOverlap: true, formatter: short } },
         yAxis: { min: this.min, max: this.max, splitNumber: 2, splitLine: { lineStyle: { color: faint } }, axisLine: { show: false }, axisTick: { show: false }, axisLabel: { ...text, margin: 4, formatter: format } },
