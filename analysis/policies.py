@@ -85,8 +85,15 @@ class Policy:
 
     def continuation(self, **given: Any) -> dict[str, Any]:
         """The same, with the way that it learned. The schedules start afresh."""
-        learner = () if self.settings.get("learner") in DRIVERS else ("learner",)
-        return self._inherit((*WORLD_SETTINGS, *learner, "features", "explore", "alpha", "gamma"), given)
+        return self._inherit((*WORLD_SETTINGS, "features", *self._learning()), given)
+
+    def stock_learning(self) -> dict[str, Any]:
+        """The way that it learned, as far as that needs no code."""
+        return {name: value for name, value in self._learning().items() if not parts.is_code(value)}
+
+    def _learning(self) -> dict[str, Any]:
+        names = ("explore", "alpha", "gamma", *(() if self.settings.get("learner") in DRIVERS else ("learner",)))
+        return {name: self.settings[name] for name in names if name in self.settings}
 
     def needs_code(self) -> list[str]:
         """The settings of its world that only the user's code can restore."""

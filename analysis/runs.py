@@ -40,12 +40,12 @@ class Run:
 
     @classmethod
     def of_policy(cls, name: str, policy: Policy) -> Self:
-        return cls(name, pd.DataFrame(columns=list(TRIAL_COLUMNS)), policy, policy.settings)
+        return cls(name, _no_trials(), policy, policy.settings)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         summary = dict(self.recorded)
-        if len(self.trials):
+        if len(self.trials) or self.recorded:
             summary |= grade_trials(self.trials, self.complete)
             summary.setdefault("ticks", int(self.trials["ticks"].sum()))
         if self.policy:
@@ -62,6 +62,10 @@ class Run:
             files[f"{stem}.txt"] = original_table_text(self.policy.q_table)
         facts = {"complete": self.complete, "summary": self.summary, "optimal": self.optimal, "settings": self.settings}
         return files | {RUN_FILE: stamped("run", facts)}
+
+
+def _no_trials() -> pd.DataFrame:
+    return pd.DataFrame(columns=list(TRIAL_COLUMNS), dtype=int)
 
 
 def save_run(model: SmartcabModel, folder: PathLike | None = None) -> Path:
@@ -105,7 +109,7 @@ def _load_folder(folder: Path, rules: Any) -> Run:
             if not (0 <= optimal["on_time_rate"] <= 1 and optimal["test_trials"] > 0):
                 raise ValueError("the optimal driver's figures are out of range")
         settings, complete = plain_settings(document["settings"]), bool(document["complete"])
-    trials = read_trials(folder / TRIALS_FILE) if expected else pd.DataFrame(columns=list(TRIAL_COLUMNS))
+    trials = read_trials(folder / TRIALS_FILE) if expected else _no_trials()
     if len(trials) != expected:
         raise SmartcabError(
             f"{folder / TRIALS_FILE} has {len(trials):,} of the run's {expected:,} trials: it may be cut off."

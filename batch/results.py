@@ -79,7 +79,9 @@ class SweepResult:
         apart = told_apart(self._by_seed(self.rank_by)[table.index])
         ranks = pd.Series(1 + np.tril(apart).sum(axis=1), table.index, "Int64")
         table.insert(0, "rank", ranks.mask(table[self.rank_by].isna()))
-        table["tied_with"] = [_spans(np.setdiff1d(np.flatnonzero(~row), place) + 1) for place, row in enumerate(apart)]
+        known = table[self.rank_by].notna().to_numpy()
+        tied = ~apart & known & known[:, None]
+        table["tied_with"] = [_spans(np.setdiff1d(np.flatnonzero(row), place) + 1) for place, row in enumerate(tied)]
         return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
 
     def figure(self) -> Any:

@@ -78,10 +78,11 @@ def _as_finished(
     """Only `window` tasks are out at a time, so that memory does not grow with the sweep."""
     while True:
         for task in itertools.islice(tasks, window - len(under_way)):
-            placeholder: Future[Any] = Future()
-            under_way[placeholder] = task  # not lost, if submitting it fails
-            under_way[executor.submit(run_task, task)] = under_way[placeholder]
-            del under_way[placeholder]
+            try:
+                under_way[executor.submit(run_task, task)] = task
+            except BrokenProcessPool:
+                under_way[Future()] = task  # so that it is tried again with the others
+                raise
         if not under_way:
             return
         yield from wait(under_way, return_when=FIRST_COMPLETED).done

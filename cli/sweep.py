@@ -70,7 +70,7 @@ def _print_ranking(result: SweepResult) -> None:
     )
     settings, seeds = words.count(len(result.summary), "setting"), words.count(len(result.seeds), "seed")
     print(f"{settings}, {seeds} each, ranked by {name}:\n")
-    print(table.reset_index().to_string(index=False))
+    print(table.replace(["nan", "nan%", "<NA>"], "-").reset_index().to_string(index=False))
     if hidden := len(result.summary) - len(best):
         print(f"...and {hidden} more, in summary.csv")
     print()

@@ -13,19 +13,20 @@ from ..model.interrupts import patient_interrupt
 from ..model.kinds import Whole
 from ..model.taxi_world import STATE_COUNT, STATE_SHAPE, TaxiState
 from .parser import given_settings
-from .terminal import STOP_SIGNALS, run_with_progress, save, show
+from .terminal import STOP_SIGNALS, run_with_progress, save, saving, show
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
     explained, start = (_state(flag, getattr(arguments, flag)) for flag in ("explain", "start"))
     trips = Whole(0, 300).check("--replay", arguments.replay or 0)
     model = _build(arguments)
-    saving = model.total_episodes or arguments.out is not None
-    with claimed(arguments.out, "taxi") if saving else contextlib.nullcontext() as folder:
+    worth_saving = model.total_episodes or arguments.out is not None
+    with claimed(arguments.out, "taxi") if worth_saving else contextlib.nullcontext() as folder:
         with patient_interrupt(*STOP_SIGNALS) as interrupt:
             run_with_progress(model.slices(), model.total_episodes, "episodes", interrupt)
             if folder:
-                save(folder, taxi_files(model))
+                with saving():
+                    save(folder, taxi_files(model))
         if folder and model.episodes_done and not arguments.no_report:
             from ..analysis.taxi_figures import taxi_figure
 
@@ -38,6 +39,8 @@ def run(arguments: Namespace) -> dict[str, Any]:
     show(
         taxi_words.describe_judgement(world, summary) | {"Seed": model.seed} | ({"Saved in": folder} if folder else {})
     )
+    if model.running:
+        show({"Interrupted": f'go on with: smartcab taxi --policy "{folder}" --episodes N'})
     judgement = world.judge(values)
     failing = judgement.starts[~judgement.solved].tolist()
     if failing:

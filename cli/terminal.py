@@ -5,12 +5,14 @@ import tempfile
 import threading
 from argparse import Namespace
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from ..analysis.files import new_folder, write_files
 from ..analysis.progress import progress_bar
 from ..engine.errors import SmartcabError
+from ..model.interrupts import patient_interrupt
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -32,6 +34,11 @@ def run_with_progress(slices: Iterable[int], total: int, unit: str, interrupt: t
             bar.update(done - bar.n)
             if interrupt.is_set():
                 break
+
+
+def saving() -> AbstractContextManager[threading.Event]:
+    """People press Ctrl-C twice, and the second must not cost them the run."""
+    return patient_interrupt(*STOP_SIGNALS, endless=True)
 
 
 def save(folder: Path, files: Mapping[str, str | bytes]) -> None:

@@ -13,6 +13,8 @@ def run(arguments: Namespace) -> dict[str, Any]:
     settings = given_settings(arguments)
     if arguments.policy is not None:
         policy = load_policy(arguments.policy, features=key_order(arguments.policy, settings.get("features")))
+        if policy.q_table.values.any() and not policy.q_table.visits.any():
+            policy.notes.append("This policy was not learned from rewards, so training will overwrite it bit by bit.")
         for note in policy.notes:
             print(note)
         settings = policy.continuation(**settings) | {"policy": policy.q_table}

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 
 @contextlib.contextmanager
-def patient_interrupt(*signals: int) -> Iterator[threading.Event]:
-    """The first of these signals only sets the event. A second one interrupts."""
+def patient_interrupt(*signals: int, endless: bool = False) -> Iterator[threading.Event]:
+    """The first of these signals only sets the event. A second one interrupts, unless patience is `endless`."""
     asked = threading.Event()
 
     def handle(*_: object) -> None:
-        if asked.is_set():
+        if asked.is_set() and not endless:
             raise KeyboardInterrupt
         asked.set()
 

@@ -53,6 +53,19 @@ def test_a_run_with_no_seed_records_the_one_it_drew(smartcab):
     assert Path("a/trials.csv").read_text() == Path("b/trials.csv").read_text()
 
 
+def test_a_run_of_no_trials_is_reported_as_it_was_saved(smartcab):
+    saved = smartcab("train --train-trials 0 --test-trials 0 --out a --json").json
+    reported = smartcab("report a --json").json
+    assert saved.keys() - reported.keys() == {"interrupted"}
+    assert (reported["test_trials"], reported["safety"], reported["safe_states"]) == (0, None, 0)
+
+
+def test_no_number_of_ctrl_cs_stops_a_save(smartcab, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGINT))
+    assert smartcab(f"{QUICK} --out a").code == 0
+    assert len(load_run("a").trials) == 30
+
+
 def test_a_run_never_overwrites(smartcab):
     smartcab(f"{QUICK} --out a")
     before = Path("a/run.json").read_text()
@@ -165,6 +178,7 @@ def test_ctrl_c_in_the_compiled_loop_keeps_what_was_learned(spawn, smartcab):
     assert smartcab(f"{QUICK} --out a").refuses("Another run is writing")
     assert process.stderr.read(5)  # the first line of progress
     process.send_signal(signal.SIGINT)
+    assert any("Saving" in line for line in process.stderr)
     assert process.wait(60) == 130
     run = load_run("a")
     assert (run.complete, run.summary["safety"]) == (False, None)

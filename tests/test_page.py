@@ -1,5 +1,6 @@
 """The page, in real Chromium."""
 
+import base64
 import contextlib
 import io
 import os
@@ -235,6 +236,19 @@ def test_the_page_never_loads_code_that_the_browser_names():
     desk.on_open()
     with pytest.raises(SmartcabError, match="cannot load code"):
         desk.on_reset({"rules": f"{EXAMPLES}/no_right_on_red.py:NoRightOnRed"})
+
+
+def test_a_loaded_run_is_trained_further_as_it_was_and_reset_keeps_its_world():
+    saved = Run.of(finished(gamma=0.5, width=12, rules="classic", train_trials=30, test_trials=2))
+    desk = CityDesk(Opening({"num_dummies": 50}, saved))
+    desk.on_open()
+    with zipfile.ZipFile(io.BytesIO(base64.b64decode(desk.on_download()["file"]["content"]))) as archive:
+        assert b'"num_dummies": 50' in archive.read(f"smartcab-{desk.study.seed}/run.json")
+    desk.on_reset({"train_trials": "5"})
+    assert (desk.study.settings.gamma, desk.study.cab.q_table.visits.sum()) == (0.5, saved.policy.q_table.visits.sum())
+    desk.on_reset()
+    assert (desk.study.settings.width, desk.study.settings.rules) == (12, "classic")
+    assert not desk.study.cab.q_table.visits.any()
 
 
 def test_the_mind_belongs_to_the_tick_that_is_drawn():

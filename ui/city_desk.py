@@ -33,10 +33,14 @@ class CityDesk(Desk):
         return self._start(self.given, self._loaded) | {"states": [views.sensed(state) for state in STATES]}
 
     def on_reset(self, typed: dict[str, Any] | None = None) -> Reply:
-        """New settings keep a loaded policy, unless they name a preset. A plain reset drops it."""
+        """New settings keep a loaded policy, unless they change the preset. A plain reset keeps only its world."""
         given = self.given if typed is None else self.read_form(typed)
-        policy = self._loaded.policy if self._loaded and typed is not None and "preset" not in given else None
-        return self._start(given, Run.of_policy(self._loaded.name, policy) if self._loaded and policy else None)
+        if not (self._loaded and self._loaded.policy) or given.get("preset") != self.given.get("preset"):
+            return self._start(given, None)
+        if typed is not None:
+            return self._start(given, Run.of_policy(self._loaded.name, self._loaded.policy))
+        world = {name: value for name, value in self.study.settings.world.items() if value != getattr(Settings, name)}
+        return self._start(world | given, None)
 
     def on_upload(self, name: str, content: str, features: str | None = None) -> Reply:
         run = read_upload(name, content, features)
@@ -46,11 +50,8 @@ class CityDesk(Desk):
         return self._start({"run_seed": self.given.get("run_seed")}, run)
 
     def on_download(self) -> Reply:
-        run = (
-            self._loaded
-            if self._loaded and self._loaded.recorded and not self.study.train_trials
-            else Run.of(self.study)
-        )
+        as_it_came = self._loaded and self._loaded.recorded and not self.given.keys() - {"run_seed"}
+        run = self._loaded if self._loaded and as_it_came else Run.of(self.study)
         return download(f"smartcab-{run.summary['seed']}", run.files() | report_files([run]))
 
     def on_watch(self, mode: str) -> Reply:
@@ -98,7 +99,10 @@ class CityDesk(Desk):
     @classmethod
     def build(cls, given: dict[str, Any], loaded: Run | None) -> SmartcabModel:
         if loaded and loaded.policy:
-            given = loaded.policy.stock_world() | {"policy": loaded.policy.q_table, "train_trials": 0} | given
+            learning = loaded.policy.stock_learning() if given.get("train_trials") else {}
+            given = (
+                loaded.policy.stock_world() | learning | {"policy": loaded.policy.q_table, "train_trials": 0} | given
+            )
         cls.check_limits(given)
         model = SmartcabModel(**given, tick_history=1)
         cls.check_limits({"train_trials": model.train_trials})
