@@ -43,7 +43,7 @@ def summarize(model: SmartcabModel) -> dict[str, Any]:
     """A run in one row: what `--json` prints and `SmartcabExperiment` collects."""
     return {
         "seed": model.seed,
-        **grade_trials(model.trial_table, model.trials_done == model.total_trials),
+        **grade_trials(model.trial_table, model.complete),
         **audit_counts(model.cab.q_table, model.cab.rulebook),
         "ticks": model.ticks,
         "seconds": model.seconds,

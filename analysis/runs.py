@@ -13,7 +13,7 @@ from ..model import SmartcabModel
 from ..model.collector import TRIAL_COLUMNS
 from .audits import audit_counts
 from .files import PathLike, claimed, read_text, stamped, unstamped, write_files
-from .grades import grade_trials, optimal_on_time, summarize
+from .grades import grade_trials, optimal_on_time
 from .logs import original_trials_csv, read_trials, trials_csv
 from .original_tables import is_original_table, original_table_text
 from .policies import POLICY_FILE, Policy, load_policy, plain_settings
@@ -33,10 +33,10 @@ class Run:
 
     @classmethod
     def of(cls, model: SmartcabModel, name: str = "", stop: Event | None = None) -> Self:
-        policy, complete = Policy.of(model), model.trials_done == model.total_trials
+        policy, recorded = Policy.of(model), {"seed": model.seed, "ticks": model.ticks, "seconds": model.seconds}
         optimal = optimal_on_time(model, stop) if model.grades and "model" not in model.in_python else None
         name = name or model.settings.preset or f"seed {model.seed}"
-        return cls(name, model.trials, policy, policy.settings, complete, optimal, summarize(model))
+        return cls(name, model.trials, policy, policy.settings, model.complete, optimal, recorded)
 
     @classmethod
     def of_policy(cls, name: str, policy: Policy) -> Self:

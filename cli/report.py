@@ -5,7 +5,7 @@ from ..analysis import load_run
 from ..analysis.files import write_files
 from ..analysis.reports import HTML_FILE, PNG_FILE, report_files
 from ..analysis.sentences import describe_results
-from .terminal import figure_folder, show, show_list
+from .terminal import figure_folder, show, show_lessons
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
         notes = each.policy.notes if each.policy else []
         print(path, *notes, sep="\n")
         show(describe_results(each.summary, each.optimal, each.complete))
-        show_list("What it learned (the first rule that fits):", each.policy.lessons if each.policy else [])
+        show_lessons(each.policy.lessons if each.policy else [])
         print()
         results.append(each.summary | {"notes": notes})
     folder = figure_folder(arguments, arguments.paths)

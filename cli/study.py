@@ -13,7 +13,7 @@ from ..model import SmartcabModel, parts
 from ..model.interrupts import patient_interrupt
 from ..model.settings import RULES
 from ..model.tables import rulebook_for
-from .terminal import STOP_SIGNALS, run_with_progress, save, saving, show, show_list
+from .terminal import STOP_SIGNALS, run_with_progress, save, saving, show, show_lessons
 
 
 def conduct(
@@ -36,7 +36,7 @@ def conduct(
     if {"cab", "learner"} & set(model.in_python):
         show({"Note": ONLY_THE_TABLE})
     show({"Speed": f"{words.count(model.ticks, 'tick')} in {words.duration(model.seconds)}"})
-    show_list("What it learned (the first rule that fits):", model.cab.learner.explain())
+    show_lessons(run.policy.lessons if run.policy else [])
     if folder:
         show({"Saved in": folder})
         if not run.complete and model.train_trials:

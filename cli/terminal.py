@@ -28,6 +28,10 @@ def show_list(title: str, items: Iterable[str]) -> None:
         print(f"\n{title}", *(f"{number:>4}. {item}" for number, item in enumerate(items, 1)), "", sep="\n")
 
 
+def show_lessons(lessons: Iterable[str]) -> None:
+    show_list("What it learned (the first rule that fits):", lessons)
+
+
 def run_with_progress(slices: Iterable[int], total: int, unit: str, interrupt: threading.Event) -> None:
     with progress_bar(total, unit) as bar:
         for done in slices:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..agents import QTable
+from ..agents.wiring.base import FIXED_POPULATION
 from ..agents.wiring.stock import Stock
 from ..engine import study, ticks
 from ..engine.errors import SmartcabError
@@ -59,6 +60,11 @@ class SmartcabModel(CityModel):
         return self._study.progress["finished"].item()
 
     @property
+    def complete(self) -> bool:
+        """Whether every trial has been run."""
+        return self.trials_done == self.total_trials
+
+    @property
     def ticks(self) -> int:
         return self._study.progress["ticks"].item()
 
@@ -75,7 +81,7 @@ class SmartcabModel(CityModel):
     @property
     def grades(self) -> tuple[str, str] | None:
         """Safety and reliability, once every test trial has been run."""
-        if self.trials_done < self.total_trials or not self.test_trials:
+        if not (self.complete and self.test_trials):
             return None
         tests = self._study.log[self.train_trials :]
         safety = safety_grade(tests["outcomes"].sum(axis=0), len(tests))
@@ -153,7 +159,7 @@ class SmartcabModel(CityModel):
     def _look_for_changes(self) -> None:
         self.paths.refresh()
         if len(self.dummies) + len(self.lights) != len(self.streets.dummies) + len(self.streets.lights):
-            raise SmartcabError("A city's agents are fixed when it is built: set num_dummies, width and height.")
+            raise SmartcabError(FIXED_POPULATION)
 
     @property
     def _is_stock(self) -> bool:
@@ -171,7 +177,7 @@ class SmartcabModel(CityModel):
     @property
     def _can_go_on(self) -> bool:
         # Not `running` alone: anyone may set that, and the log has no room for another trial.
-        return self.running and self.trials_done < self.total_trials
+        return self.running and not self.complete
 
     def _tick_in_python(self) -> bool:
         self.begin_trial()
@@ -194,7 +200,7 @@ class SmartcabModel(CityModel):
 
     def _end_trial(self) -> None:
         done = self.trials_done
-        self.running = self.running and done < self.total_trials
+        self.running = self._can_go_on
         if self.paths.reviews and done <= self.train_trials:
             self.cab.learner.review(done, last=done == self.train_trials)
 

@@ -1,11 +1,13 @@
 """What the three agents share."""
 
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar
 
 from mesa.discrete_space import Cell, CellAgent
 
 from ...engine.errors import SmartcabError
 from .streets import Streets
+
+FIXED_POPULATION = "A city's agents are fixed when it is built: set num_dummies, width and height."
 
 
 class WiredAgent(CellAgent):
@@ -24,7 +26,7 @@ class WiredAgent(CellAgent):
 
     def __init__(self, model: Any) -> None:
         if model.built:
-            self._refuse_to_come_or_go()
+            raise SmartcabError(FIXED_POPULATION)
         super().__init__(model)
         self._streets: Streets = model.streets
         self._city = self._streets.city
@@ -54,10 +56,7 @@ class WiredAgent(CellAgent):
         """Called when a trial begins, with every car in its place."""
 
     def remove(self) -> None:
-        self._refuse_to_come_or_go()
-
-    def _refuse_to_come_or_go(self) -> NoReturn:
-        raise SmartcabError("A city's agents are fixed when it is built: set num_dummies, width and height.")
+        raise SmartcabError(FIXED_POPULATION)
 
     @property
     def _in_service(self) -> bool:
