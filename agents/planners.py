@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..engine import routing
+from .rulebook import Rulebook
 from .state import ACTIONS, MOVES, STATES, Action, Heading, Light
-from .wiring.rulebook import Rulebook
 
 _TURNS = {(heading, heading.after(move)): move for heading in Heading for move in MOVES}  # by (from, to)
 

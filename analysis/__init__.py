@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 from .audits import audit, audit_counts, findings, state_frequencies
 from .curves import learning_curves
+from .files.policies import Policy, load_policy
+from .files.runs import Run, load_run, save_run
+from .files.trial_logs import read_trials
 from .grades import grade_trials, on_time_interval, optimal_on_time, summarize
-from .logs import read_trials
-from .policies import Policy, load_policy
-from .runs import Run, load_run, save_run
 
 if TYPE_CHECKING:
-    from .policy_figures import gallery, policy_map
+    from .figures.policy_maps import gallery, policy_map
+    from .figures.trial_charts import comparison_figure, report_figure
     from .reports import write_report
-    from .trial_figures import comparison_figure, report_figure
 
 __all__ = [
     "Policy",
@@ -40,11 +40,11 @@ __all__ = [
 
 # Imported on first use: matplotlib would add half a second to every sweep worker and command.
 _DRAWING = {
-    "gallery": ".policy_figures",
-    "policy_map": ".policy_figures",
+    "gallery": ".figures.policy_maps",
+    "policy_map": ".figures.policy_maps",
     "write_report": ".reports",
-    "comparison_figure": ".trial_figures",
-    "report_figure": ".trial_figures",
+    "comparison_figure": ".figures.trial_charts",
+    "report_figure": ".figures.trial_charts",
 }
 
 

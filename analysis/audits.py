@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..agents import STATES, Action, Outcome, QTable, RuleSet
+from ..agents.learning.features import DEADLINE
 from ..agents.state import ACTIONS, FEATURE_VALUES
-from ..agents.wiring.features import DEADLINE
 from ..engine.errors import SmartcabError
 from ..model import Settings, SmartcabModel
 from ..model.tables import rulebook_for
-from . import words
+from .text import words
 
 UNSAFE, NEVER_VISITED, SUBOPTIMAL, OPTIMAL = STATUSES = ("unsafe", "never visited", "suboptimal", "optimal")
 Q_COLUMNS = [f"q_{action}" for action in Action]

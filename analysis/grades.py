@@ -11,7 +11,7 @@ from scipy.special import betaincinv
 from ..model import SmartcabModel
 from ..model.collector import OUTCOME_COLUMNS
 from ..model.grading import reliability_grade, safety_grade
-from ..model.settings import ORIGINAL_WORLD
+from ..model.settings.declarations import ORIGINAL_WORLD
 from .audits import audit_counts
 
 Trials = pd.DataFrame | Mapping[str, Any]

@@ -8,11 +8,11 @@ from typing import Any
 import jinja2
 
 from .audits import audit, findings
-from .files import PathLike, write_files
-from .policy_figures import policy_map
-from .runs import Run
-from .sentences import describe_results
-from .trial_figures import comparison_figure, report_figure
+from .figures.policy_maps import policy_map
+from .figures.trial_charts import comparison_figure, report_figure
+from .files.runs import Run
+from .files.storage import PathLike, write_files
+from .text.sentences import describe_results
 
 PNG_FILE, HTML_FILE = "report.png", "report.html"
 

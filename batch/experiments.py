@@ -5,9 +5,10 @@ from typing import Any, ClassVar
 import mesa
 
 from ..analysis import summarize
-from ..model import Settings, SmartcabModel, TaxiModel, TaxiSettings, parts
+from ..model import Settings, SmartcabModel, TaxiModel, TaxiSettings
 from ..model.city import check_world
-from ..model.settings import Declared
+from ..model.settings import components
+from ..model.settings.declarations import Declared
 
 
 class Experiment(mesa.Model):
@@ -64,7 +65,7 @@ class SmartcabExperiment(Experiment):
     def check(cls, **settings: Any) -> None:
         chosen = Settings.of(**settings)
         check_world(chosen)
-        SmartcabModel.plan(chosen, parts.instance_for(chosen, "learner").learns)
+        SmartcabModel.plan(chosen, components.instance_for(chosen, "learner").learns)
 
 
 class TaxiExperiment(Experiment):

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..analysis import style, words
-from ..analysis.style import INK, MUTED, Page, dress
+from ..analysis.figures import style
+from ..analysis.figures.style import INK, MUTED, Page, dress
+from ..analysis.text import words
 from .results import LOWER_IS_BETTER, SweepResult
 from .statistics import FEWEST_FOR_INTERVAL
 

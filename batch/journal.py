@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..analysis.files import contents, locked, read_text, stamped, unstamped, write_files
+from ..analysis.files.storage import contents, locked, read_text, stamped, unstamped, write_files
 from ..engine.errors import SmartcabError
-from ..model.kinds import Choice
+from ..model.settings.checks import Choice
 from .experiments import PROBLEMS
 
 SWEEP_FILE, ROWS_FILE = "sweep.json", "rows.jsonl"

@@ -12,19 +12,19 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from ..agents.wiring import stock
-from ..analysis.files import PathLike, read_text
+from ..analysis.files.storage import PathLike, read_text
 from ..engine.errors import SmartcabError
-from ..model import parts
-from ..model.kinds import Choice, Part, Parts, Whole, did_you_mean, is_reference
-from ..model.settings import SEEDS, parse_grid
-from ..model.user_files import load_file, source_of
+from ..model.settings import components
+from ..model.settings.checks import Choice, Part, Parts, Whole, did_you_mean, is_reference
+from ..model.settings.declarations import SEEDS, parse_grid
+from ..model.settings.user_files import load_file, source_of
 from .experiments import PROBLEMS
 
 MOST_SETTINGS, MOST_RUNS = 2_000, 1_000_000
 
 _ALIASES = {"dummies": "num_dummies", "seed": "run_seed"}
 _FILE_KEYS = ("problem", "seeds", "rank_by", "settings", "vary")
-_STOCK_PARTS = ("rules.py", "planners.py", "schedules.py", "tree.py")
+_STOCK_PARTS = ("rules.py", "planners.py", "learning/schedules.py", "learning/tree.py")
 
 
 class Task(NamedTuple):
@@ -109,7 +109,7 @@ class Plan:
         return None if name == "grid" else self.experiment.declared.declared()[name].metadata["kind"]
 
     def _label(self, name: str, value: Any) -> Any:
-        return parts.label(self._kind(name), value)
+        return components.label(self._kind(name), value)
 
     def _parts(self) -> Iterator[tuple[str, Any]]:
         for name, values in [*((name, [value]) for name, value in self.settings.items()), *self.vary.items()]:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis.files import PathLike, write_files
+from ..analysis.files.storage import PathLike, write_files
 from ..engine.errors import SmartcabError
-from ..model.kinds import Choice
+from ..model.settings.checks import Choice
 from .experiments import PROBLEMS
 from .journal import ROWS_FILE, read_identity, read_rows
 from .statistics import mean_intervals, told_apart

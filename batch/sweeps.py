@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..analysis.files import PathLike
-from ..analysis.progress import progress_bar
-from ..model.kinds import Whole
+from ..analysis.files.storage import PathLike
+from ..analysis.text.progress import progress_bar
+from ..model.settings.checks import Whole
 from .journal import journal, read_rows
 from .plans import Plan
 from .results import SweepResult, check_ranking

@@ -13,8 +13,8 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from ..engine.errors import SmartcabError
-from ..model.blame import explain_error
-from ..model.user_files import pinned_sources
+from ..model.mistakes import explain_error
+from ..model.settings.user_files import pinned_sources
 from .experiments import PROBLEMS
 from .plans import Task
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from measure import COMMAND, judged, process_seconds, row, seconds, table
 
 from smartcab import analysis
-from smartcab.analysis.files import write_files
+from smartcab.analysis.files.storage import write_files
 from smartcab.model import SmartcabModel
 
 

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..model.blame import explain_error
+from ..model.mistakes import explain_error
 from .parser import build_parser
 
 INTERRUPTED = 130

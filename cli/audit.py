@@ -1,10 +1,11 @@
 from argparse import Namespace
 from typing import Any
 
-from ..analysis import Policy, audit, audit_counts, findings, gallery, load_policy, policy_map, state_frequencies, words
+from ..analysis import Policy, audit, audit_counts, findings, gallery, load_policy, policy_map, state_frequencies
 from ..analysis.audits import NEVER_VISITED, OPTIMAL
-from ..analysis.files import write_files
-from ..analysis.sentences import describe_results
+from ..analysis.files.storage import write_files
+from ..analysis.text import words
+from ..analysis.text.sentences import describe_results
 from ..model import SmartcabModel
 from .evaluate import is_driver
 from .terminal import figure_folder, show, show_list

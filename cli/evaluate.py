@@ -3,13 +3,13 @@ from argparse import Namespace
 from typing import Any
 
 from ..analysis import load_policy
-from ..analysis.files import claimed
+from ..analysis.files.storage import claimed
 from ..engine.errors import SmartcabError
 from ..model import SmartcabModel
-from ..model.kinds import is_reference
-from ..model.settings import DRIVERS
+from ..model.settings.checks import is_reference
+from ..model.settings.declarations import DRIVERS
 from .parser import given_settings
-from .study import conduct
+from .running import conduct
 
 
 def is_driver(policy: str) -> bool:

@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Collection
 from typing import Any
 
-from ..model.kinds import Choice, Flag, Parts, Whole
-from ..model.settings import Declared, Settings, parse_grid
-from ..model.taxi_settings import TaxiSettings
+from ..model.settings.checks import Choice, Flag, Parts, Whole
+from ..model.settings.declarations import Declared, Settings, parse_grid
+from ..model.settings.taxi import TaxiSettings
 
 _FLAG_NAMES = {"run_seed": "--seed", "num_dummies": "--dummies"}
 _POLICY = "a run's folder, its policy.json, or the original's sim_*.txt"

@@ -2,9 +2,9 @@ from argparse import Namespace
 from typing import Any
 
 from ..analysis import load_run
-from ..analysis.files import write_files
+from ..analysis.files.storage import write_files
 from ..analysis.reports import HTML_FILE, PNG_FILE, report_files
-from ..analysis.sentences import describe_results
+from ..analysis.text.sentences import describe_results
 from .terminal import figure_folder, show, show_lessons
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import uvicorn
 
 from ..analysis import load_run
-from ..analysis.policies import key_order
+from ..analysis.files.policies import key_order
 from ..engine.errors import SmartcabError
-from ..model.kinds import Whole
+from ..model.settings.checks import Whole
 from ..ui import opening
 from ..ui.city_desk import CityDesk
 from .parser import given_settings

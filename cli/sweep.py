@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis import words
+from ..analysis.text import words
 from ..batch import SweepResult, sweep
 from ..batch.plans import canonical, read_plan
 from ..engine.errors import SmartcabError

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import taxi_words, words
-from ..analysis.files import claimed, write_files
-from ..analysis.taxi_files import load_taxi, taxi_files
+from ..analysis.files.storage import claimed, write_files
+from ..analysis.files.taxi_runs import load_taxi, taxi_files
+from ..analysis.text import taxi_words, words
 from ..engine.errors import SmartcabError
 from ..model import TaxiModel, TaxiSettings
 from ..model.interrupts import patient_interrupt
-from ..model.kinds import Whole
+from ..model.settings.checks import Whole
 from ..model.taxi_world import STATE_COUNT, STATE_SHAPE, TaxiState
 from .parser import given_settings
 from .terminal import STOP_SIGNALS, run_with_progress, save, saving, show
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
                 with saving():
                     save(folder, taxi_files(model))
         if folder and model.episodes_done and not arguments.no_report:
-            from ..analysis.taxi_figures import taxi_figure
+            from ..analysis.figures.taxi_charts import taxi_figure
 
             write_files(folder, {"report.png": taxi_figure(model).png()})
 

@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from ..analysis.files import new_folder, write_files
-from ..analysis.progress import progress_bar
+from ..analysis.files.storage import new_folder, write_files
+from ..analysis.text.progress import progress_bar
 from ..engine.errors import SmartcabError
 from ..model.interrupts import patient_interrupt
 

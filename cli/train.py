@@ -2,11 +2,11 @@ from argparse import Namespace
 from typing import Any
 
 from ..analysis import load_policy
-from ..analysis.files import claimed
-from ..analysis.policies import key_order
+from ..analysis.files.policies import key_order
+from ..analysis.files.storage import claimed
 from ..model import SmartcabModel
 from .parser import given_settings
-from .study import conduct
+from .running import conduct
 
 
 def run(arguments: Namespace) -> dict[str, Any]:

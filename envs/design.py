@@ -8,8 +8,8 @@ from gymnasium import spaces
 from ..agents import Action, Outcome
 from ..engine.errors import SmartcabError
 from ..model import CityModel, Settings
-from ..model.kinds import Choice
-from ..model.settings import WORLD_SETTINGS
+from ..model.settings.checks import Choice
+from ..model.settings.declarations import WORLD_SETTINGS
 
 RENDER_MODES = ("ansi", "rgb_array")
 METADATA = {"render_modes": list(RENDER_MODES), "render_fps": 4}

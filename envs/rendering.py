@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..agents import STATES, Heading
-from ..analysis.words import describe_state
+from ..analysis.text.words import describe_state
 from ..engine import codes, traffic, trips
 from ..engine.traffic import City
 from ..engine.trips import Cab

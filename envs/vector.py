@@ -9,7 +9,7 @@ from ..agents import Action
 from ..engine import fleet, traffic, trips
 from ..engine.errors import SmartcabError
 from ..model.base import engine_rng
-from ..model.kinds import Whole
+from ..model.settings.checks import Whole
 from .design import METADATA, VERDICTS, build_city, spaces_of
 from .rendering import render
 

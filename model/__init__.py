@@ -4,8 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from ..engine.errors import SmartcabError
-from .settings import PRESETS, Settings
-from .taxi_settings import TaxiSettings
+from .settings.declarations import PRESETS, Settings
+from .settings.taxi import TaxiSettings
 
 if TYPE_CHECKING:
     from .city import CityModel

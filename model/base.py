@@ -7,7 +7,7 @@ import mesa
 import numpy as np
 
 from ..engine.errors import SmartcabError
-from .settings import SEEDS
+from .settings.declarations import SEEDS
 
 
 def choose_seed(rng: Any, run_seed: Any) -> Any:

@@ -13,10 +13,11 @@ from ..agents.wiring.streets import Streets
 from ..engine import learning, traffic, trips
 from ..engine.codes import HEADINGS
 from ..engine.errors import SmartcabError
-from . import parts, tables
+from . import tables
 from .base import SeededModel, choose_seed
 from .paths import Paths
-from .settings import Settings
+from .settings import components
+from .settings.declarations import Settings
 
 
 def check_world(settings: Settings) -> None:
@@ -49,11 +50,11 @@ class CityModel(SeededModel):
         self.streets = Streets(
             chosen.width, chosen.height, chosen.num_dummies, chosen.enforce_deadline, self._engine_rng, self.random
         )
-        self.cab_parts = {name: parts.instance_for(chosen, name) for name in ("rules", "planner", "learner")}
+        self.cab_parts = {name: components.instance_for(chosen, name) for name in ("rules", "planner", "learner")}
         self.cab_parts["learner"] = copy.copy(self.cab_parts["learner"])  # an object may be given to many models
         self.cab_parts["q_table"] = self._new_q_table(policy)
         self.lights = self._populate("light_class", chosen.width * chosen.height)
-        self.cab: Smartcab = parts.class_for(chosen, "cab_class")(self)
+        self.cab: Smartcab = components.class_for(chosen, "cab_class")(self)
         self._tabulate()
         self.dummies = self._populate("dummy_class", chosen.num_dummies)
         self._wire_learner(policy)
@@ -89,7 +90,7 @@ class CityModel(SeededModel):
             self.lights.do("step")
 
     def _populate(self, setting: str, count: int) -> AgentSet:
-        agent_class = parts.class_for(self.settings, setting)
+        agent_class = components.class_for(self.settings, setting)
         return AgentSet([agent_class(self) for _ in range(count)], random=self.random)
 
     @property
@@ -98,13 +99,13 @@ class CityModel(SeededModel):
 
     def _new_q_table(self, policy: QTable | None) -> QTable:
         longest = max(self._longest_deadline, policy.layers - 1 if policy else 0)
-        return QTable(parts.features_for(self.settings), longest, self.settings.initial_q)
+        return QTable(components.features_for(self.settings), longest, self.settings.initial_q)
 
     def _tabulate(self) -> None:
         cab, settings = self.cab, self.settings
         cab.rulebook = self.dummy_rulebook = tables.rulebook_of(cab.rules)
         if settings.dummy_rules is not None:
-            self.dummy_rulebook = tables.rulebook_of(parts.instance_for(settings, "dummy_rules"))
+            self.dummy_rulebook = tables.rulebook_of(components.instance_for(settings, "dummy_rules"))
         tables.set_cab_rules(self.streets, cab.rules, cab.rulebook, settings.enforce_deadline)
         tables.set_dummy_rules(self.streets, self.dummy_rulebook)
         tables.set_planner(self.streets, cab.planner, cab.rulebook)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.schedules import POWER, Schedule
-from ..agents.wiring.questions import ask
+from ..agents.learning.schedules import POWER, Schedule
+from ..agents.tabulation import ask
 from ..engine.errors import SmartcabError
-from .parts import schedule_for
-from .settings import MOST_TRIALS, LearningSettings
+from .settings.components import schedule_for
+from .settings.declarations import MOST_TRIALS, LearningSettings
 
 FEWEST_TRIALS = 20
 

@@ -17,7 +17,7 @@ from .collector import SmartcabCollector, TrialTable
 from .grading import reliability_grade, safety_grade
 from .interrupts import interrupt_afterwards
 from .rates import plan_rates
-from .settings import DEFAULT_TRAIN_TRIALS, Settings
+from .settings.declarations import DEFAULT_TRAIN_TRIALS, Settings
 from .ticks import Tick
 
 # A slice of work is short enough for a progress bar, a Cancel button and Ctrl-C.

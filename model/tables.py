@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..agents import MOVES, STATES, Action, AxisPlanner, ClassicRules, Heading, Light, Planner, RuleSet, USRules
-from ..agents.wiring.questions import ask, blame
-from ..agents.wiring.rulebook import Rulebook
+from ..agents.rulebook import Rulebook
+from ..agents.tabulation import ask, mistake_in
 from ..agents.wiring.streets import Streets
 from ..engine import traffic, trips
-from .parts import instance_for
-from .settings import Settings
+from .settings.components import instance_for
+from .settings.declarations import Settings
 
 _WAYPOINTS = np.array([state.waypoint for state in STATES])
 _stock_tables: dict[Hashable, Any] = {}
@@ -73,5 +73,5 @@ def _ask_planner(streets: Streets, planner: Planner) -> bytes:
     every_case = itertools.product(trips.gaps(streets.width), trips.gaps(streets.height), Heading, Light)
     waypoints = ask(planner.waypoint, [case for case in every_case if case[0] or case[1]], Action)
     if not set(waypoints) <= set(MOVES):
-        raise blame(planner.waypoint, "must return a move, not Action.NONE")
+        raise mistake_in(planner.waypoint, "must return a move, not Action.NONE")
     return bytes(waypoints)

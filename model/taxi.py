@@ -15,7 +15,7 @@ from ..engine.episodes import Course
 from ..engine.errors import SmartcabError
 from .base import SeededModel, choose_seed
 from .rates import plan_rates
-from .taxi_settings import DRY_EPISODES, RAINY_EPISODES, TaxiSettings
+from .settings.taxi import DRY_EPISODES, RAINY_EPISODES, TaxiSettings
 from .taxi_world import ACTION_NAMES, BRANCHES, STATE_COUNT, Move, taxi_world
 
 SLICE_UPDATES = 1_000_000

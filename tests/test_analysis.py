@@ -19,8 +19,8 @@ from smartcab.analysis import (
     policy_map,
     report_figure,
     state_frequencies,
-    words,
 )
+from smartcab.analysis.text import words
 
 NONE, FORWARD, LEFT, RIGHT = Action
 EMPTY_RED = State(FORWARD, Light.RED, NONE, NONE, NONE)

@@ -15,7 +15,7 @@ from test_paths import worlds
 
 from smartcab.agents import Action
 from smartcab.analysis import Run, audit_counts, load_policy, load_run, read_trials, save_run, summarize
-from smartcab.analysis.policies import parse_policy
+from smartcab.analysis.files.policies import parse_policy
 from smartcab.model import SmartcabError
 
 OURS, ORIGINAL, TABLE = "trials.csv", "sim_default-learning.csv", "sim_default-learning.txt"

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from smartcab.agents import Action, ClassicRules, DummyCar, Outcome, QLearner, Smartcab, TrafficLight, USRules
 from smartcab.agents.wiring import stock
 from smartcab.model import SmartcabError, SmartcabModel
-from smartcab.model.settings import FEATURES
+from smartcab.model.settings.declarations import FEATURES
 
 SHORT = {"train_trials": 6, "test_trials": 3}
 

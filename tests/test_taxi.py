@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smartcab.analysis.taxi_files import load_taxi, taxi_files
+from smartcab.analysis.files.taxi_runs import load_taxi, taxi_files
 from smartcab.model import SmartcabError, TaxiModel
 from smartcab.model.taxi_world import TaxiState, taxi_world
 

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 from ..agents import STATES, Action
 from ..analysis import Run, grade_trials
 from ..analysis.reports import report_files
-from ..analysis.sentences import describe_results, describe_world
+from ..analysis.text.sentences import describe_results, describe_world
 from ..engine.errors import SmartcabError
-from ..model import Settings, SmartcabModel, parts
-from ..model.kinds import Choice
+from ..model import Settings, SmartcabModel
+from ..model.settings import components
+from ..model.settings.checks import Choice
 from . import city_views as views
 from .desk import STUDY, TEST_DRIVE, Desk, Reply, download
 from .opening import Opening
@@ -91,7 +92,7 @@ class CityDesk(Desk):
         world = {
             "width": settings.width,
             "height": settings.height,
-            "words": f"{describe_world(parts.describe(settings))}, seed {self.study.seed}",
+            "words": f"{describe_world(components.describe(settings))}, seed {self.study.seed}",
             "loaded": loaded is not None and not self.study.train_trials,
         }
         return self._at_rest() | {"world": world, "form": self.form(settings), "notice": " ".join(notes)}

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from ..agents import STATES, Action, Light, QTable, State
+from ..agents.rulebook import Rulebook
 from ..agents.state import FEATURE_VALUES
-from ..agents.wiring.rulebook import Rulebook
-from ..analysis import learning_curves, words
+from ..analysis import learning_curves
 from ..analysis.audits import judge_policy
 from ..analysis.grades import Trials
+from ..analysis.text import words
 from ..engine import codes, trips
 from ..model import SmartcabModel
 from ..model.collector import TRIAL_COLUMNS

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ..engine.errors import SmartcabError
-from ..model import parts
-from ..model.kinds import Choice, Flag, Parts
-from ..model.settings import Declared
+from ..model.settings import components
+from ..model.settings.checks import Choice, Flag, Parts
+from ..model.settings.declarations import Declared
 
 Reply = dict[str, Any]
 
@@ -65,7 +65,7 @@ class Desk:
             text = str(value).strip()
             if (name, text) in self._offered:
                 settings[name] = self._offered[name, text]
-            elif parts.is_code(text):
+            elif components.is_code(text):
                 raise SmartcabError(f"The page cannot load code: name the file for {name} when you run smartcab serve.")
             elif text:
                 settings[name] = self.declared.parse(name, text)
@@ -81,7 +81,7 @@ class Desk:
 
     def form(self, settings: Declared) -> list[dict[str, Any]]:
         """A field for each setting: what was typed, and what is in force."""
-        in_force = parts.describe(settings)
+        in_force = components.describe(settings)
         fields = []
         for name, field in self.declared.declared().items():
             kind, typed = field.metadata["kind"], "" if self.given.get(name) is None else str(in_force[name])

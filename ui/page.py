@@ -12,7 +12,7 @@ import ipyvue
 import ipyvuetify
 import solara
 
-from ..model.blame import explain_error
+from ..model.mistakes import explain_error
 from . import opening
 from .city_desk import CityDesk
 from .desk import Desk

@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..analysis import taxi_words
 from ..analysis.curves import taxi_curves
-from ..analysis.taxi_figures import taxi_figure
-from ..analysis.taxi_files import taxi_files
+from ..analysis.figures.taxi_charts import taxi_figure
+from ..analysis.files.taxi_runs import taxi_files
+from ..analysis.text import taxi_words
 from ..model import TaxiModel, TaxiSettings
-from ..model.kinds import Whole
+from ..model.settings.checks import Whole
 from ..model.taxi_world import ACTION_NAMES, STATE_COUNT, Move, TaxiState, layer
 from .desk import STUDY, TEST_DRIVE, Desk, Reply, download
 

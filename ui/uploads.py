@@ -8,8 +8,8 @@ import zlib
 from pathlib import Path, PurePosixPath
 
 from ..analysis import Run, load_run
-from ..analysis.policies import POLICY_FILE, parse_policy
-from ..analysis.runs import RUN_FILE, TRIALS_FILE
+from ..analysis.files.policies import POLICY_FILE, parse_policy
+from ..analysis.files.runs import RUN_FILE, TRIALS_FILE
 from ..engine.errors import SmartcabError
 
 LARGEST_UNPACKED = 100 * 1024**2

@@ -7,13 +7,13 @@ from typing import Any
 from ...engine import codes, traffic, trips
 from ...engine.errors import SmartcabError
 from ..learners import Learner
+from ..learning.q_table import QTable
 from ..planners import Planner
-from ..q_table import QTable
+from ..rulebook import Rulebook
 from ..rules import RuleSet
 from ..state import ACTIONS, HEADINGS, MOVES, STATES, Action, Heading, State
 from .base import WiredAgent
 from .memory import checked_action
-from .rulebook import Rulebook
 
 Experience = tuple[State, Action, float]
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...engine import learning
 from ...engine.errors import SmartcabError
-from ..q_table import QTable
+from ..learning.q_table import QTable
 from ..state import ACTIONS, Action, State
 
 _BY_NUMBER = dict(enumerate(ACTIONS))

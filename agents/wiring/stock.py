@@ -14,13 +14,13 @@ from pathlib import Path
 from types import FunctionType
 
 from ..cab import Smartcab
-from ..drivers import OptimalDriver, RandomDriver
 from ..dummy import DummyCar
 from ..learners import QLearner
+from ..learning.drivers import OptimalDriver, RandomDriver
+from ..learning.tree import TreeLearner
 from ..lights import TrafficLight
 from ..planners import AxisPlanner, LightsPlanner
 from ..rules import USRules
-from ..tree import TreeLearner
 
 FOLDER = Path(__file__).parent.parent
 DIGESTS_FILE = Path(__file__).with_name("digests.json")
@@ -86,14 +86,14 @@ def _own_methods(cls: type) -> list[str]:
 
 
 _CAR_FILES = ("wiring/base.py", "wiring/cars.py")
-_LEARNER_FILES = ("learners.py", "q_table.py", "wiring/memory.py")
+_LEARNER_FILES = ("learners.py", "learning/q_table.py", "wiring/memory.py")
 
 CAB = Stock(Smartcab, ("cab.py", *_CAR_FILES))
 DUMMY = Stock(DummyCar, ("dummy.py", *_CAR_FILES))
 LIGHT = Stock(TrafficLight, ("lights.py", "wiring/base.py", "wiring/signals.py"))
 _LEARNER_METHODS = ("choose", "epsilon_greedy", "count_try", "learn", "q_update")
 Q_LEARNER = Stock(QLearner, _LEARNER_FILES, _LEARNER_METHODS)
-DRIVER = Stock(RandomDriver, (*_LEARNER_FILES, "drivers.py"), _LEARNER_METHODS)
+DRIVER = Stock(RandomDriver, (*_LEARNER_FILES, "learning/drivers.py"), _LEARNER_METHODS)
 CHOOSING = Stock(QLearner, methods=("choose",))
 UPDATING = Stock(QLearner, methods=("learn",))
 NO_REVIEW = Stock(QLearner, ("learners.py",), ("review",))

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..agents import Action, Light, QTable
-from ..agents.state import FEATURE_VALUES
-from ..agents.wiring.features import DEADLINE
-from ..agents.wiring.rulebook import Rulebook
-from ..engine.errors import SmartcabError
-from .tables import LONGEST_DEADLINE, fill_table, stored_rows
+from ...agents import Action, Light, QTable
+from ...agents.learning.features import DEADLINE
+from ...agents.rulebook import Rulebook
+from ...agents.state import FEATURE_VALUES
+from ...engine.errors import SmartcabError
+from .q_rows import LONGEST_DEADLINE, fill_table, stored_rows
 
 _BANNER = "/" + "-" * 41 + "\n| State-action rewards from Q-Learning\n\\" + "-" * 41 + "\n\n"
 _ACTION_LINE = re.compile(r"--\s*(\w+)\s*:\s*(\S*)")

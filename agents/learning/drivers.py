@@ -1,8 +1,8 @@
 """Drivers that do not learn. Each writes its Q-table once, so it runs at full speed and can be audited."""
 
-from .learners import Learner
-from .state import ACTIONS, STATES, Action, State
-from .wiring.questions import ask
+from ..learners import Learner
+from ..state import ACTIONS, STATES, Action, State
+from ..tabulation import ask
 
 
 class RandomDriver(Learner):

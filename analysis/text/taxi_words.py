@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.taxi_world import ABOARD, ACTION_NAMES, STANDS, Judgement, Move, TaxiState, TaxiWorld
+from ...model.taxi_world import ABOARD, ACTION_NAMES, STANDS, Judgement, Move, TaxiState, TaxiWorld
 
 MAP_KEY = "T is the empty taxi, and @ the taxi with its passenger."
 

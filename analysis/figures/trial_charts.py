@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..agents import STATES
-from ..engine.errors import SmartcabError
-from . import style, words
-from .curves import learning_curves
-from .grades import on_time_interval
-from .runs import Run
+from ...agents import STATES
+from ...engine.errors import SmartcabError
+from ..curves import learning_curves
+from ..files.runs import Run
+from ..grades import on_time_interval
+from ..text import words
+from . import style
 from .style import INK, MUTED, Page, dress
 
 MOST_COMPARED = 8

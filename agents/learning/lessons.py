@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..state import FEATURE_VALUES, STATES, TO_DO, Action, State
 from .q_table import QTable
-from .state import FEATURE_VALUES, STATES, TO_DO, Action, State
 
 MOST_RULES = 12
 TYPICAL_DEADLINE = 15

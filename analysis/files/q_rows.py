@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents import STATES, QTable
-from ..agents.state import FEATURE_VALUES
-from ..agents.wiring.features import DEADLINE
-from ..engine.trips import TICKS_PER_BLOCK
-from ..model.settings import LONGEST_SIDE
+from ...agents import STATES, QTable
+from ...agents.learning.features import DEADLINE
+from ...agents.state import FEATURE_VALUES
+from ...engine.trips import TICKS_PER_BLOCK
+from ...model.settings.declarations import LONGEST_SIDE
 
 LONGEST_DEADLINE = LONGEST_SIDE * TICKS_PER_BLOCK
 

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..engine.errors import SmartcabError
-from .state import ACTIONS, FEATURE_VALUES, Action, State
-from .wiring.features import DEADLINE, Feature, assign_rows, feature_codes, feature_name
+from ...engine.errors import SmartcabError
+from ..state import ACTIONS, FEATURE_VALUES, Action, State
+from .features import DEADLINE, Feature, assign_rows, feature_codes, feature_name
 
 
 class QTable:

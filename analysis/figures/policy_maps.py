@@ -12,10 +12,11 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from ..agents import MOVES, STATES, Action, Light, State
-from ..agents.state import ACTIONS
-from . import style, words
-from .audits import NEVER_VISITED, OPTIMAL, Q_COLUMNS, STATUSES, SUBOPTIMAL, UNSAFE, actions_in
+from ...agents import MOVES, STATES, Action, Light, State
+from ...agents.state import ACTIONS
+from ..audits import NEVER_VISITED, OPTIMAL, Q_COLUMNS, STATUSES, SUBOPTIMAL, UNSAFE, actions_in
+from ..text import words
+from . import style
 from .style import INK, MUTED, Page
 
 GLYPHS = dict(zip(Action, "\N{BLACK SQUARE}\N{UPWARDS ARROW}\N{LEFTWARDS ARROW}\N{RIGHTWARDS ARROW}", strict=True))

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from .. import agents
-from ..agents import schedules
-from ..agents.wiring.rulebook import Rulebook
-from ..engine.errors import SmartcabError
-from .kinds import Part, Parts, is_reference
-from .settings import Declared
+from ... import agents
+from ...agents.learning import schedules
+from ...agents.rulebook import Rulebook
+from ...engine.errors import SmartcabError
+from .checks import Part, Parts, is_reference
+from .declarations import Declared
 from .user_files import load
 
 IN_PYTHON = " (given in Python)"

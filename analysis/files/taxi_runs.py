@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..model import TaxiModel, TaxiSettings, parts
-from ..model.kinds import Number, Whole
-from ..model.taxi import TaxiPolicy
-from ..model.taxi_world import ACTION_NAMES, STATE_COUNT
-from .files import PathLike, count_rows, number_rows, read_text, stamped, unstamped
+from ...model import TaxiModel, TaxiSettings
+from ...model.settings import components as parts
+from ...model.settings.checks import Number, Whole
+from ...model.taxi import TaxiPolicy
+from ...model.taxi_world import ACTION_NAMES, STATE_COUNT
+from .storage import PathLike, count_rows, number_rows, read_text, stamped, unstamped
 
 POLICY_FILE = "taxi-policy.json"
 

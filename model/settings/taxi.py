@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from .kinds import Choice, Flag, Whole
-from .settings import MOST_TRIALS, LearningSettings, setting
+from .checks import Choice, Flag, Whole
+from .declarations import MOST_TRIALS, LearningSettings, setting
 
 DRY_EPISODES, RAINY_EPISODES = 200, 10_000
 

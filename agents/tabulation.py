@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any, TypeVar
 
-from ...engine.errors import SmartcabError
+from ..engine.errors import SmartcabError
 
 Answer = TypeVar("Answer")
 
@@ -18,12 +18,12 @@ def ask(function: Callable[..., Any], questions: Sequence[tuple[Any, ...]], kind
     if not all(_fits(answer, kind) for answer in _distinct(answers)):
         question, answer = next(pair for pair in zip(questions, answers, strict=True) if not _fits(pair[1], kind))
         wanted = "a finite number" if kind is float else f"a value of type {kind.__name__}"
-        raise blame(function, f"must return {wanted}, but gave {answer!r} for {_describe(question)}")
+        raise mistake_in(function, f"must return {wanted}, but gave {answer!r} for {_describe(question)}")
     # Backwards, so that an answer which depends on the question before is caught too.
     again = list(itertools.starmap(function, reversed(questions)))[::-1]
     if again != answers:
         question, first, second = next(t for t in zip(questions, answers, again, strict=True) if t[1] != t[2])
-        raise blame(
+        raise mistake_in(
             function,
             f"gave {first} and then {second} for {_describe(question)}. It is asked once and remembered, so "
             "it must always answer the same; put chance or memory in an agent's methods",
@@ -31,7 +31,7 @@ def ask(function: Callable[..., Any], questions: Sequence[tuple[Any, ...]], kind
     return answers
 
 
-def blame(function: Callable[..., Any], complaint: str) -> SmartcabError:
+def mistake_in(function: Callable[..., Any], complaint: str) -> SmartcabError:
     """An error that points at the place where `function` was written."""
     code = getattr(inspect.unwrap(function), "__code__", None)
     place = f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""

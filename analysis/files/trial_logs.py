@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.errors import SmartcabError
-from ..model.collector import OUTCOME_COLUMNS, TRIAL_COLUMNS
-from .files import PathLike, read_text
+from ...engine.errors import SmartcabError
+from ...model.collector import OUTCOME_COLUMNS, TRIAL_COLUMNS
+from .storage import PathLike, read_text
 
 ORIGINAL_COLUMNS = (
     *("trial", "testing", "parameters", "initial_deadline", "final_deadline"),

@@ -6,17 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..agents import STATES, Action, Outcome, QTable, RuleSet
-from ..agents.state import FEATURE_VALUES
-from ..agents.wiring.features import DEADLINE
-from ..agents.wiring.rulebook import Rulebook
-from ..engine.errors import SmartcabError
-from ..model import Settings, SmartcabModel, parts
-from ..model.settings import DRIVERS, ORIGINAL_WORLD, RULES, WORLD_SETTINGS
-from ..model.tables import rulebook_for
-from .files import PathLike, count_rows, number_rows, read_text, stamped, unstamped
+from ...agents import STATES, Action, Outcome, QTable, RuleSet
+from ...agents.learning.features import DEADLINE
+from ...agents.rulebook import Rulebook
+from ...agents.state import FEATURE_VALUES
+from ...engine.errors import SmartcabError
+from ...model import Settings, SmartcabModel
+from ...model.settings import components as parts
+from ...model.settings.declarations import DRIVERS, ORIGINAL_WORLD, RULES, WORLD_SETTINGS
+from ...model.tables import rulebook_for
 from .original_tables import is_original_table, read_original_table
-from .tables import fill_table, stored_rows
+from .q_rows import fill_table, stored_rows
+from .storage import PathLike, count_rows, number_rows, read_text, stamped, unstamped
 
 POLICY_FILE = "policy.json"
 ONLY_THE_TABLE = "Only the Q-table is saved and audited, not what your code remembers or chooses by itself."

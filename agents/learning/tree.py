@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .learners import QLearner
+from ..learners import QLearner
+from .features import yes_no_questions
 from .lessons import if_then_rules
-from .wiring.features import yes_no_questions
 
 ROUGH_LEAVES = 8  # enough for the big differences in reward, so that what is left over is noise
 EVIDENCE = 14  # a split must explain this many times the noise's variance

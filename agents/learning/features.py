@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ...engine.errors import SmartcabError
 from ..state import FEATURE_VALUES, STATES, DeadlineNotSensed, State
-from .questions import ask
+from ..tabulation import ask
 
 DEADLINE = "deadline"
 

@@ -5,13 +5,15 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from ..agents.wiring.rulebook import Rulebook
-from ..analysis import Run, words
-from ..analysis.policies import ONLY_THE_TABLE
-from ..analysis.sentences import describe_results, describe_world
-from ..model import SmartcabModel, parts
+from ..agents.rulebook import Rulebook
+from ..analysis import Run
+from ..analysis.files.policies import ONLY_THE_TABLE
+from ..analysis.text import words
+from ..analysis.text.sentences import describe_results, describe_world
+from ..model import SmartcabModel
 from ..model.interrupts import patient_interrupt
-from ..model.settings import RULES
+from ..model.settings import components as parts
+from ..model.settings.declarations import RULES
 from ..model.tables import rulebook_for
 from .terminal import STOP_SIGNALS, run_with_progress, save, saving, show, show_lessons
 

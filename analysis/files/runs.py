@@ -8,15 +8,15 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ..engine.errors import SmartcabError
-from ..model import SmartcabModel
-from ..model.collector import TRIAL_COLUMNS
-from .audits import audit_counts
-from .files import PathLike, claimed, read_text, stamped, unstamped, write_files
-from .grades import grade_trials, optimal_on_time
-from .logs import original_trials_csv, read_trials, trials_csv
+from ...engine.errors import SmartcabError
+from ...model import SmartcabModel
+from ...model.collector import TRIAL_COLUMNS
+from ..audits import audit_counts
+from ..grades import grade_trials, optimal_on_time
 from .original_tables import is_original_table, original_table_text
 from .policies import POLICY_FILE, Policy, load_policy, plain_settings
+from .storage import PathLike, claimed, read_text, stamped, unstamped, write_files
+from .trial_logs import original_trials_csv, read_trials, trials_csv
 
 RUN_FILE, TRIALS_FILE = "run.json", "trials.csv"
 

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..model import TaxiModel
-from ..model.taxi_world import SIDE, STANDS, Judgement, TaxiWorld, layer
-from . import style, words
-from .curves import taxi_curves
+from ...model import TaxiModel
+from ...model.taxi_world import SIDE, STANDS, Judgement, TaxiWorld, layer
+from ..curves import taxi_curves
+from ..text import words
+from . import style
 from .style import INK, MUTED, Page, dress
 
 _ARROWS = "\N{DOWNWARDS ARROW}\N{UPWARDS ARROW}\N{RIGHTWARDS ARROW}\N{LEFTWARDS ARROW}PD"

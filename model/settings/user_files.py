@@ -9,9 +9,9 @@ from pathlib import Path
 from types import MappingProxyType, ModuleType
 from typing import Any, NamedTuple
 
-from ..engine.errors import SmartcabError
-from .blame import USER_MODULE
-from .kinds import did_you_mean
+from ...engine.errors import SmartcabError
+from ..mistakes import USER_MODULE
+from .checks import did_you_mean
 
 # By reference: the text to use in place of the file's. A sweep sets it, so that all its runs get one version.
 pinned_sources: ContextVar[Mapping[str, bytes]] = ContextVar("pinned_sources", default=MappingProxyType({}))

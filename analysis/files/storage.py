@@ -15,7 +15,7 @@ import filelock
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.errors import SmartcabError
+from ...engine.errors import SmartcabError
 
 PathLike = str | os.PathLike[str]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from ..agents import Action, Outcome, State
-from ..agents.state import TO_DO
-from ..model.ticks import Tick
+from ...agents import Action, Outcome, State
+from ...agents.state import TO_DO
+from ...model.ticks import Tick
 
 DOING = {Action.FORWARD: "going forward", Action.LEFT: "turning left", Action.RIGHT: "turning right"}
 DID = {Action.NONE: "waited", Action.FORWARD: "went forward", Action.LEFT: "turned left", Action.RIGHT: "turned right"}

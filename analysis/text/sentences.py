@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..agents import STATES
-from .curves import BAD_OUTCOMES
-from .grades import on_time_interval
+from ...agents import STATES
+from ..curves import BAD_OUTCOMES
+from ..grades import on_time_interval
 from .words import count, percent
 
 FEW_TRIALS = 100

@@ -8,10 +8,10 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...engine.errors import SmartcabError
-from ..rules import RuleSet
-from ..state import ACTIONS, STATES, Action, Outcome, State
-from .questions import ask
+from ..engine.errors import SmartcabError
+from .rules import RuleSet
+from .state import ACTIONS, STATES, Action, Outcome, State
+from .tabulation import ask
 
 CASES = tuple(itertools.product(STATES, ACTIONS))
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from ..engine.errors import SmartcabError
-from .kinds import Choice, Flag, Kind, Number, Part, Parts, Whole, did_you_mean
+from ...engine.errors import SmartcabError
+from .checks import Choice, Flag, Kind, Number, Part, Parts, Whole, did_you_mean
 
 MOST_TRIALS = 5_000_000
 LONGEST_SIDE = 500

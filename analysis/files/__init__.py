@@ -1,0 +1,1 @@
+"""Runs, policies and logs on disk: ours and the original's."""

@@ -1,0 +1,1 @@
+"""What can be set: declarations, checks, and the loading of users' files."""
