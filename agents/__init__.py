@@ -8,7 +8,7 @@ from .learning.q_table import QTable
 from .learning.tree import TreeLearner
 from .lights import TrafficLight
 from .planners import AxisPlanner, LightsPlanner, Planner
-from .rules import ClassicRules, RuleSet, USRules
+from .rules import Classic2016Rules, ClassicMay2017Rules, ClassicRules, RuleSet, USRules
 from .state import MOVES, STATES, Action, Heading, Light, Outcome, State
 from .wiring import stock  # noqa: F401  (it notes the stock methods, before anyone can patch them)
 
@@ -17,6 +17,8 @@ __all__ = [
     "STATES",
     "Action",
     "AxisPlanner",
+    "Classic2016Rules",
+    "ClassicMay2017Rules",
     "ClassicRules",
     "Driver",
     "DummyCar",

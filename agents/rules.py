@@ -38,6 +38,10 @@ class RuleSet:
         """What a legal action loses once this share of the deadline has gone."""
         return (10**share_gone - 1) / 9
 
+    def for_dummies(self) -> "RuleSet":
+        """The rules that the other cars follow, unless the `dummy_rules` setting names others."""
+        return self
+
 
 class ClassicRules(RuleSet):
     """The original's rules, in which waiting at a green light is always a violation."""
@@ -72,3 +76,25 @@ class USRules(ClassicRules):
 
     def should_wait(self, state: State) -> bool:
         return super().should_wait(state) or self.must_yield(state, state.waypoint)
+
+
+class Classic2016Rules(ClassicRules):
+    """The original's first rules: a car may wait on green for an oncoming left turn, and any wait at red is right."""
+
+    def judge(self, state: State, action: Action) -> Outcome:
+        if action is Action.NONE and state.oncoming is Action.LEFT:
+            return Outcome.OK
+        return super().judge(state, action)
+
+    def should_wait(self, state: State) -> bool:
+        return state.light is Light.RED
+
+
+class ClassicMay2017Rules(ClassicRules):
+    """The original's rules from May to August 2017: the cab may always turn left on green."""
+
+    def must_yield(self, state: State, action: Action) -> bool:
+        return state.light is Light.RED and super().must_yield(state, action)
+
+    def for_dummies(self) -> RuleSet:
+        return ClassicRules()

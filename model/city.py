@@ -106,6 +106,8 @@ class CityModel(SeededModel):
         cab.rulebook = self.dummy_rulebook = tables.rulebook_of(cab.rules)
         if settings.dummy_rules is not None:
             self.dummy_rulebook = tables.rulebook_of(components.instance_for(settings, "dummy_rules"))
+        elif (dummy_rules := cab.rules.for_dummies()) is not cab.rules:
+            self.dummy_rulebook = tables.rulebook_of(dummy_rules)
         tables.set_cab_rules(self.streets, cab.rules, cab.rulebook, settings.enforce_deadline)
         tables.set_dummy_rules(self.streets, self.dummy_rulebook)
         tables.set_planner(self.streets, cab.planner, cab.rulebook)

@@ -15,7 +15,7 @@ def safety_grade(outcome_counts: Sequence[int], trials: int) -> str:
     minor_violations = outcome_counts[Outcome.MINOR_VIOLATION]
     if not minor_violations:
         return "A+"
-    return "A" if 2 * minor_violations < trials else "B"
+    return "A" if minor_violations < trials // 2 else "B"
 
 
 def reliability_grade(on_time: int, trials: int) -> str:

@@ -13,7 +13,7 @@ from ..agents.wiring.stock import Stock
 from ..engine import study, ticks
 from ..engine.errors import SmartcabError
 from .city import CityModel
-from .collector import SmartcabCollector, TrialTable
+from .collector import OUTCOME_COLUMNS, SmartcabCollector, TrialTable
 from .grading import reliability_grade, safety_grade
 from .interrupts import interrupt_afterwards
 from .rates import plan_rates
@@ -116,6 +116,18 @@ class SmartcabModel(CityModel):
 
     def run_model(self) -> None:
         self.run_trials(self.total_trials)
+
+    def resume(self, trials: pd.DataFrame) -> None:
+        """Take the trials of a run that was cut short as the first of this one, so that its schedules go on."""
+        if self.ticks or len(trials) > self.total_trials:
+            raise SmartcabError(f"Only a model that has not run can resume, from at most {self.total_trials:,} trials.")
+        log, progress = self._study.log[: len(trials)], self._study.progress
+        for name in set(log.dtype.names) - {"outcomes"}:
+            log[name] = trials[name]
+        log["outcomes"] = trials[list(OUTCOME_COLUMNS)]
+        progress[["started", "finished", "ticks"]] = len(trials), len(trials), trials["ticks"].sum()
+        self.running = not self.complete
+        self.begin_trial()
 
     def stop(self) -> None:
         """End the study early. The learner gets its last review, so the Q-table holds all that was learned."""

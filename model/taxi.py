@@ -99,6 +99,18 @@ class TaxiModel(SeededModel):
         delivered = self.episodes_done > done and bool(self._course.log[done]["delivered"])
         return Move(state, action, reward, target, delivered), self._learning.dials["explored"].item()
 
+    def resume(self, episodes: pd.DataFrame) -> None:
+        """Take the episodes of a run that was cut short as the first of this one, so that its schedules go on."""
+        if self._course.progress["steps"].item() or len(episodes) > self.total_episodes:
+            raise SmartcabError(
+                f"Only a model that has not run can resume, from at most {self.total_episodes:,} episodes."
+            )
+        log = self._course.log[: len(episodes)]
+        for name in log.dtype.names:
+            log[name] = episodes[name]
+        self._course.progress[["finished", "steps"]] = len(episodes), episodes["steps"].sum()
+        self._run(0, 0)
+
     def run_model(self) -> None:
         if type(self).step is not TaxiModel.step:
             super().run_model()

@@ -8,6 +8,7 @@ import pytest
 from conftest import finished
 
 from smartcab.agents import STATES, Action, ClassicRules, Heading, Light, Outcome, State, USRules
+from smartcab.agents.rulebook import CASES
 from smartcab.analysis import grade_trials, summarize
 from smartcab.model import SmartcabModel
 
@@ -50,6 +51,31 @@ def test_us_rules_differ_only_in_rewarding_a_yield():
                 expected = (Outcome.OK, 2)
             assert (us.judge(state, action), us.reward(state, action)) == expected
     assert changed == 32 + 16
+
+
+def differences_from_classic(name):
+    rules, classic = (SmartcabModel(rules=each).cab.rules for each in (name, "classic"))
+    answers = {(state, action): (rules.judge(state, action), rules.reward(state, action)) for state, action in CASES}
+    return {case: answer for case, answer in answers.items() if answer != (classic.judge(*case), classic.reward(*case))}
+
+
+def test_the_rules_of_may_2017_allow_any_left_turn_on_green_but_the_dummies_still_yield():
+    assert differences_from_classic("classic-2017-05") == {
+        (state, Action.LEFT): (Outcome.OK, 2 if state.waypoint is Action.LEFT else 1)
+        for state in STATES
+        if state.light is Light.GREEN and state.oncoming in (Action.FORWARD, Action.RIGHT)
+    }
+    may, classic = (finished(rules=name, learner="idle", test_trials=3) for name in ("classic-2017-05", "classic"))
+    assert [dummy.position for dummy in may.dummies] == [dummy.position for dummy in classic.dummies]
+
+
+def test_the_rules_of_2016_allow_waiting_for_an_oncoming_left_turn_and_reward_any_wait_at_red():
+    on_green = [state for state in STATES if state.light is Light.GREEN and state.oncoming is Action.LEFT]
+    at_red = [state for state in STATES if state.light is Light.RED and state.waypoint is Action.RIGHT]
+    assert differences_from_classic("classic-2016") == {
+        **{(state, Action.NONE): (Outcome.OK, 1) for state in on_green},
+        **{(state, Action.NONE): (Outcome.OK, 2) for state in at_red},
+    }
 
 
 def pooled(driver):

@@ -143,6 +143,10 @@ def test_safety_grade(counts, grade):
     assert safety_grade(counts, trials=10) == grade
 
 
+def test_half_of_an_odd_number_of_trials_is_rounded_down_as_in_the_original():
+    assert [safety_grade([9, count, 0, 0, 0], trials=11) for count in (4, 5)] == ["A", "B"]
+
+
 def test_reliability_grade():
     expected = ["A+", "A", "A", "B", "B", "C", "C", "D", "D", "F", "F"]
     on_time = [100, 99, 90, 89, 80, 79, 70, 69, 60, 59, 0]

@@ -14,7 +14,12 @@ LONGEST_SIDE = 500
 DEFAULT_TRAIN_TRIALS = 80_000  # enough to meet the rarest state a dozen times
 AVERAGING = "1/n"
 
-RULES = Part({"us": "USRules", "classic": "ClassicRules"}, "RuleSet")
+ORIGINAL_RULES = {  # the latest first
+    "classic": "ClassicRules",
+    "classic-2017-05": "ClassicMay2017Rules",
+    "classic-2016": "Classic2016Rules",
+}
+RULES = Part({"us": "USRules", **ORIGINAL_RULES}, "RuleSet")
 PLANNERS = Part({"lights": "LightsPlanner", "axis": "AxisPlanner"}, "Planner")
 DRIVERS = {"random": "RandomDriver", "idle": "IdleDriver", "optimal": "OptimalDriver"}
 LEARNERS = Part({"q": "QLearner", "tree": "TreeLearner", **DRIVERS}, "Learner")
