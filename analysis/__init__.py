@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from .audits import audit, audit_counts, findings, state_frequencies
 from .curves import learning_curves
+from .files.errors import AmbiguousTableError
+from .files.opening import open_run
 from .files.policies import Policy, load_policy
 from .files.runs import Run, load_run, save_run
+from .files.taxi_runs import TaxiRun, load_taxi_run
 from .files.trial_logs import read_trials
 from .grades import grade_trials, on_time_interval, optimal_on_time, summarize
 
@@ -16,8 +19,10 @@ if TYPE_CHECKING:
     from .reports import write_report
 
 __all__ = [
+    "AmbiguousTableError",
     "Policy",
     "Run",
+    "TaxiRun",
     "audit",
     "audit_counts",
     "comparison_figure",
@@ -27,7 +32,9 @@ __all__ = [
     "learning_curves",
     "load_policy",
     "load_run",
+    "load_taxi_run",
     "on_time_interval",
+    "open_run",
     "optimal_on_time",
     "policy_map",
     "read_trials",

@@ -7,19 +7,27 @@ from typing import Any
 
 import jinja2
 
+from ..engine.errors import SmartcabError
 from .audits import audit, findings
 from .figures.policy_maps import policy_map
+from .figures.taxi_charts import taxi_figure
 from .figures.trial_charts import comparison_figure, report_figure
 from .files.runs import Run
 from .files.storage import PathLike, write_files
+from .files.taxi_runs import TaxiRun
 from .text.sentences import describe_results
+from .text.taxi_words import describe_taxi
 
 PNG_FILE, HTML_FILE = "report.png", "report.html"
 
 
-def report_files(runs: Sequence[Run]) -> dict[str, str | bytes]:
-    with_trials = [run for run in runs if len(run.trials)]
-    sections = [_section(run) for run in runs]
+def report_files(runs: Sequence[Run | TaxiRun]) -> dict[str, str | bytes]:
+    """`report.png` and `report.html`, by name, of runs of the city or of the taxi."""
+    cities, taxis = [run for run in runs if isinstance(run, Run)], [run for run in runs if isinstance(run, TaxiRun)]
+    if cities and taxis:
+        raise SmartcabError(f"{cities[0].name} is the city's and {taxis[0].name} the taxi's: they cannot be compared.")
+    with_trials = [run for run in cities if len(run.trials)]
+    sections = [*map(_section, cities), *map(_taxi_section, taxis)]
     curves = None
     if with_trials:
         curves = (comparison_figure(with_trials) if len(with_trials) > 1 else report_figure(with_trials[0])).png()
@@ -43,7 +51,18 @@ def _section(run: Run) -> dict[str, Any]:
     return section
 
 
-def write_report(runs: Run | Sequence[Run], folder: PathLike) -> Path:
+def _taxi_section(run: TaxiRun) -> dict[str, Any]:
+    return {
+        "name": run.name,
+        "results": describe_taxi(run),
+        "settings": {name: value for name, value in run.settings.items() if value is not None},
+        "policy": {"notes": run.notes, "lessons": []},
+        "map": taxi_figure(run).png(),
+        "findings": [],
+    }
+
+
+def write_report(runs: Run | TaxiRun | Sequence[Run | TaxiRun], folder: PathLike) -> Path:
     """Write `report.png` and `report.html`, and return the page's path."""
-    write_files(Path(folder), report_files([runs] if isinstance(runs, Run) else runs))
+    write_files(Path(folder), report_files([runs] if isinstance(runs, Run | TaxiRun) else runs))
     return Path(folder, HTML_FILE)

@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..model.mistakes import explain_error
 from .parser import build_parser
 
 INTERRUPTED = 130
@@ -46,7 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
-        if (message := explain_error(error)) is None:
+        from .advice import explain
+
+        if (message := explain(error)) is None:
             raise
         print(f"smartcab: error: {message}", file=sys.stderr)
         return 2

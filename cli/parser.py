@@ -84,6 +84,11 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def flag_for(setting: str) -> str:
+    """How a setting is spelled on the command line."""
+    return _FLAG_NAMES.get(setting, "--" + setting.replace("_", "-"))
+
+
 def add_settings(
     parser: argparse.ArgumentParser,
     declared: type[Declared],
@@ -101,9 +106,8 @@ def add_settings(
                 default = f"{field.default}x{fields['height'].default}"
                 group.add_argument("--grid", metavar="WxH", help=f"intersections each way (default: {default})")
             else:
-                flag = _FLAG_NAMES.get(name, "--" + name.replace("_", "-"))
                 group.add_argument(
-                    flag, dest=name, **_options(field.metadata["kind"], field.metadata["help"], field.default)
+                    flag_for(name), dest=name, **_options(field.metadata["kind"], field.metadata["help"], field.default)
                 )
 
 

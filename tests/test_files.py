@@ -194,7 +194,7 @@ def test_the_original_s_format_keeps_a_policy_of_small_values():
 
 def test_an_order_that_is_in_doubt_is_asked_for():
     text, table = original_table("waypoint,light,left,oncoming", 2)
-    with pytest.raises(SmartcabError, match="--features waypoint,light,left,oncoming"):
+    with pytest.raises(SmartcabError, match="features waypoint,light,left,oncoming and rules classic:"):
         parse_policy(text, "table")
     told = parse_policy(text, "table", features="waypoint,light,left,oncoming")
     assert told.q_table.values == pytest.approx(table.values, abs=0.0051)

@@ -105,7 +105,7 @@ def test_the_command_trains_saves_reloads_and_goes_on(smartcab):
     assert (again["mean_return"], again["episodes"], again["out"]) == (first["mean_return"], 0, None)
     assert smartcab("taxi --policy a --episodes 150 --seed 2 --no-report --json").json["optimal_starts"] == 300
     assert smartcab("taxi --out a").refuses("never overwrites")
-    assert smartcab("report a").refuses("smartcab-taxi-run")
+    assert smartcab("report a --json").json["mean_return"] == first["mean_return"]
 
 
 def test_the_command_explains_a_state_and_replays_trips(smartcab):

@@ -7,8 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ...model import TaxiModel
-from ...model.taxi_world import SIDE, STANDS, Judgement, TaxiWorld, layer
+from ...model.taxi_world import SIDE, STANDS, TaxiWorld, layer
 from ..curves import taxi_curves
+from ..files.taxi_runs import TaxiRun
 from ..text import words
 from . import style
 from .style import INK, MUTED, Page, dress
@@ -17,22 +18,25 @@ _ARROWS = "\N{DOWNWARDS ARROW}\N{UPWARDS ARROW}\N{RIGHTWARDS ARROW}\N{LEFTWARDS 
 _FILLS = np.array([[168, 50, 10], [245, 192, 74], [227, 244, 238]]) / 255  # never delivers, delivers, optimal
 
 
-def taxi_figure(model: TaxiModel) -> Page:
-    world, judgement = model.world, model.world.judge(model.policy.values)
+def taxi_figure(taxi: TaxiRun | TaxiModel) -> Page:
+    """Its learning curves, if it has any, and its first action from each start."""
+    run = taxi if isinstance(taxi, TaxiRun) else TaxiRun.of(taxi)
+    world, judgement, trained = run.world, run.judgement, len(run.episodes) > 0
+    title = f"The taxi after {words.count(len(run.episodes), 'episode')}" if trained else "The taxi's policy"
     summary = judgement.summary()
-    figure = Page(14, 7.6)
+    figure = Page(14 if trained else 9.5, 7.6)
     figure.headline(
-        f"The taxi after {words.count(model.episodes_done, 'episode')}{' in the rain' * world.rainy}",
+        f"{title} in the rain" if world.rainy else title,
         f"Of 300 starts, {summary['solved_starts']} deliver and {summary['optimal_starts']} are optimal. Mean return "
         f"{summary['mean_return']:.4g}; the optimum is {world.optimum.returns.mean():.4g}.",
     )
-    left = figure.subplots(2, gridspec_kw={"left": 0.06, "right": 0.4, "top": 0.82, "bottom": 0.08, "hspace": 0.45})
-    _draw_curves(left, model.episodes, world)
-    maps = figure.subplots(
-        3, 4, gridspec_kw={"left": 0.45, "right": 0.98, "top": 0.85, "bottom": 0.07, "hspace": 0.22, "wspace": 0.08}
-    )
+    if trained:
+        left = figure.subplots(2, gridspec_kw={"left": 0.06, "right": 0.4, "top": 0.82, "bottom": 0.08, "hspace": 0.45})
+        _draw_curves(left, run.episodes, world)
+    layout = {"left": 0.45 if trained else 0.03, "right": 0.98, "top": 0.85, "bottom": 0.07}
+    maps = figure.subplots(3, 4, gridspec_kw=layout | {"hspace": 0.22, "wspace": 0.08})
     for (passenger, destination), axes in zip(itertools.permutations(range(len(STANDS)), 2), maps.T.flat, strict=True):
-        _draw_starts(axes, model, judgement, passenger, destination)
+        _draw_starts(axes, run, passenger, destination)
     key = "The first action from each start (P: pick up, D: drop off). Dark: never delivers. Amber: not optimal."
     figure.text(0.98, 0.025, key, ha="right", size=10.5, color=MUTED)
     return figure
@@ -54,18 +58,19 @@ def _draw_curves(panels: list[Axes], episodes: pd.DataFrame, world: TaxiWorld) -
     panels[1].set_ylim(bottom=10)
 
 
-def _draw_starts(axes: Axes, model: TaxiModel, judgement: Judgement, passenger: int, destination: int) -> None:
+def _draw_starts(axes: Axes, run: TaxiRun, passenger: int, destination: int) -> None:
+    judgement = run.judgement
     cells = list(np.ndindex(SIDE, SIDE))
     states = layer(passenger, destination)
     merit = judgement.merit[np.searchsorted(judgement.starts, states)]
     axes.imshow(_FILLS[merit].reshape(SIDE, SIDE, 3))
     for (row, column), state, good in zip(cells, states, merit, strict=True):
-        action = _ARROWS[model.policy.values[state].argmax()]
+        action = _ARROWS[run.policy.values[state].argmax()]
         axes.text(column, row, action, ha="center", va="center", size=11, color=INK if good else "white")
-    rows, columns = np.transpose(model.world.walls)
+    rows, columns = np.transpose(run.world.walls)
     axes.vlines(columns + 0.5, rows - 0.5, rows + 0.5, color=INK, linewidth=2.5)
     for stand in (passenger, destination):
-        row, column = model.world.stands[stand]
+        row, column = run.world.stands[stand]
         axes.text(column - 0.45, row - 0.45, STANDS[stand], va="top", size=7, weight="bold", color=style.BLUE)
     axes.set(xticks=[], yticks=[], xlim=(-0.5, SIDE - 0.5), ylim=(SIDE - 0.5, -0.5))
     axes.set_title(f"from {STANDS[passenger]} to {STANDS[destination]}", size=11, color=INK, y=0.98)

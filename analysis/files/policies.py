@@ -15,11 +15,14 @@ from ...model import Settings, SmartcabModel
 from ...model.settings import components as parts
 from ...model.settings.declarations import DRIVERS, ORIGINAL_WORLD, RULES, WORLD_SETTINGS
 from ...model.tables import rulebook_for
+from .archives import opened
+from .errors import NeedsCodeError, WrongProblemError
+from .key_orders import settle
+from .kinds import is_taxi
 from .original_tables import is_original_table, read_original_table
 from .q_rows import fill_table, stored_rows
-from .storage import PathLike, count_rows, number_rows, read_text, stamped, unstamped
+from .storage import POLICY_FILE, PathLike, count_rows, first_bytes, number_rows, read_text, stamped, unstamped
 
-POLICY_FILE = "policy.json"
 ONLY_THE_TABLE = "Only the Q-table is saved and audited, not what your code remembers or chooses by itself."
 
 _WORDS = {name: {str(value): value for value in values} for name, values in FEATURE_VALUES.items()}
@@ -113,11 +116,12 @@ class Policy:
             saved["rules"] = self._recorded_rules()
         for name, value in saved.items():
             if parts.is_code(value):
-                flag = "--" + name.replace("_", "-")
                 stock = ",".join(self.q_table.features) if name == "features" else Settings.stock_name(name)
-                raise SmartcabError(
+                raise NeedsCodeError(
                     f"This policy was trained with {name} {value}, and opening a run never runs code by itself. "
-                    f"Pass {flag} again to use that code, or {flag} {stock}."
+                    f"Give {name} again to use that code, or set it to {stock}.",
+                    name,
+                    stock,
                 )
         return saved | given
 
@@ -131,38 +135,43 @@ class Policy:
 
 
 def load_policy(path: PathLike, rules: Any = None, features: Any = None) -> Policy:
-    """From a run's folder, a `policy.json`, or the original's `sim_*.txt`.
+    """From a run's folder or zip, a `policy.json`, or the original's `sim_*.txt`.
 
     `rules` replaces those that it is judged by. `features` names the order of the original's keys; ours
     name their own.
     """
-    path = Path(path)
-    if path.is_dir():
-        if not (path / POLICY_FILE).exists():
-            hint = "Open a taxi's with smartcab taxi --policy." if any(path.glob("taxi-*")) else "Name a run's folder."
-            raise SmartcabError(f"{path} holds no {POLICY_FILE}. {hint}")
-        path /= POLICY_FILE
-    return parse_policy(read_text(path), path, rules, features)
+    with opened(path) as source:
+        refuse_taxi(source, path)
+        if source.is_dir():
+            if not (source / POLICY_FILE).exists():
+                raise SmartcabError(f"{path} holds no {POLICY_FILE}. Name a run's folder.")
+            source /= POLICY_FILE
+        return parse_policy(read_text(source), source, rules, features)
+
+
+def refuse_taxi(source: Path, name: object) -> None:
+    """Where only the city's files will do."""
+    if is_taxi(source):
+        raise WrongProblemError(f"{name} holds a taxi's run or Q-table, not the city's.", "taxi")
 
 
 def key_order(path: PathLike, features: Any) -> Any:
     """Where the `features` setting doubles as the order of the original's keys: it, if this is such a table."""
-    return features if Path(path).is_file() and is_original_table(read_text(Path(path))) else None
+    start = first_bytes(Path(path)).decode(errors="replace") if Path(path).is_file() else ""
+    return features if is_original_table(start) else None
 
 
 def parse_policy(text: str, source: object, rules: Any = None, features: Any = None) -> Policy:
     features = Settings.parse("features", features)
     if is_original_table(text):
-        rulebook = rulebook_for(rules or ORIGINAL_WORLD["rules"])
-        table, order = read_original_table(text, source, rulebook, features)
-        policy = Policy(table, rulebook, dict(ORIGINAL_WORLD), notes=[order])
-        if rules is None:
-            policy.notes.append("This is a table of the original, so it is judged by classic rules (see --rules).")
+        judge = None if rules is None else (parts.describe(Settings(rules=rules))["rules"], rulebook_for(rules))
+        table, name, notes = settle(read_original_table(text, source), source, features, judge)
+        policy = Policy(table, judge[1] if judge else rulebook_for(name), ORIGINAL_WORLD | {"rules": name}, notes=notes)
     elif text.lstrip().startswith("{"):
         policy = _from_json(text, source)
         if features and set(features) != set(policy.q_table.features):
             raise SmartcabError(
-                f"{source} names its own features, {','.join(policy.q_table.features)}: drop --features."
+                f"{source} names its own features, {','.join(policy.q_table.features)}, so it takes no others."
             )
         if own := [
             policy.settings[name] for name in ("learner", "cab_class") if parts.is_code(policy.settings.get(name))

@@ -13,12 +13,22 @@ from ...model import SmartcabModel
 from ...model.collector import TRIAL_COLUMNS
 from ..audits import audit_counts
 from ..grades import grade_trials, optimal_on_time
+from .archives import opened
 from .original_tables import is_original_table, original_table_text
-from .policies import POLICY_FILE, Policy, load_policy, plain_settings
-from .storage import PathLike, claimed, read_text, stamped, unstamped, write_files
+from .policies import Policy, load_policy, plain_settings, refuse_taxi
+from .storage import (
+    POLICY_FILE,
+    RUN_FILE,
+    TRIALS_FILE,
+    PathLike,
+    claimed,
+    read_text,
+    run_name,
+    stamped,
+    unstamped,
+    write_files,
+)
 from .trial_logs import original_trials_csv, read_trials, trials_csv
-
-RUN_FILE, TRIALS_FILE = "run.json", "trials.csv"
 
 
 @dataclass
@@ -76,16 +86,15 @@ def save_run(model: SmartcabModel, folder: PathLike | None = None) -> Path:
 
 
 def load_run(path: PathLike, rules: Any = None, features: Any = None) -> Run:
-    """From a run's folder, a trial log or a policy; ours or the original's."""
-    path = Path(path)
-    if path.name == RUN_FILE and path.is_file():
-        path = path.parent
-    if path.is_dir():
-        return _load_folder(path, rules)
-    name = f"{path.resolve().parent.name}/{path.name}"
-    if _is_policy(read_text(path)):
-        return Run.of_policy(name, load_policy(path, rules, features))
-    trials = read_trials(path)
+    """From a run's folder or zip, a trial log or a policy; ours or the original's."""
+    name = run_name(path)
+    with opened(path) as source:
+        refuse_taxi(source, path)
+        if source.is_dir():
+            return _load_folder(name, source, rules, features)
+        if _is_policy(read_text(source)):
+            return Run.of_policy(name, load_policy(source, rules, features))
+        trials = read_trials(source)
     compared = trials.attrs["original"] and trials["testing"].any()
     return Run(name, trials, optimal=optimal_on_time() if compared else None)
 
@@ -94,12 +103,11 @@ def _is_policy(text: str) -> bool:
     return is_original_table(text) or text[:100].lstrip().startswith("{")
 
 
-def _load_folder(folder: Path, rules: Any) -> Run:
+def _load_folder(name: str, folder: Path, rules: Any, features: Any) -> Run:
     if not (folder / RUN_FILE).exists():
         logs = ", ".join(sorted(path.name for path in folder.glob("*") if path.suffix in (".csv", ".txt", ".json"))[:6])
-        raise SmartcabError(
-            f"{folder} holds no {RUN_FILE}, so it is not a saved run." + f" Name a file in it: {logs}." * bool(logs)
-        )
+        hint = f" Name a file in it: {logs}." if logs else ""
+        raise SmartcabError(f"{folder} holds no {RUN_FILE}, so it is not a saved run.{hint}")
     with unstamped("run", read_text(folder / RUN_FILE), folder / RUN_FILE) as document:
         summary, optimal = document["summary"], document["optimal"]
         expected = int(summary["train_trials"] + summary["test_trials"])
@@ -114,4 +122,4 @@ def _load_folder(folder: Path, rules: Any) -> Run:
         raise SmartcabError(
             f"{folder / TRIALS_FILE} has {len(trials):,} of the run's {expected:,} trials: it may be cut off."
         )
-    return Run(folder.resolve().name, trials, load_policy(folder, rules), settings, complete, optimal, recorded)
+    return Run(name, trials, load_policy(folder, rules, features), settings, complete, optimal, recorded)

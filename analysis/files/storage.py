@@ -19,10 +19,28 @@ from ...engine.errors import SmartcabError
 
 PathLike = str | os.PathLike[str]
 
+RUN_FILE, POLICY_FILE, TRIALS_FILE = "run.json", "policy.json", "trials.csv"
+TAXI_POLICY_FILE, EPISODES_FILE = "taxi-policy.json", "episodes.csv"
+RUN_FILES = (RUN_FILE, POLICY_FILE, TRIALS_FILE, TAXI_POLICY_FILE, EPISODES_FILE)
+
 FORMAT_VERSION = 1
 LARGEST_FILE = 2 * 1024**3
 LOCK = ".lock"
 _STAGING = ".saving-"
+
+
+def first_bytes(path: Path) -> bytes:
+    """Enough of a file to tell its kind."""
+    with path.open("rb") as file:
+        return file.read(8192)
+
+
+def run_name(path: PathLike) -> str:
+    """A folder's name, or a file's with its folder's."""
+    whole = Path(path).resolve()
+    if whole.name == RUN_FILE:
+        whole = whole.parent
+    return whole.name if whole.is_dir() or whole.suffix == ".zip" else f"{whole.parent.name}/{whole.name}"
 
 
 def read_text(path: Path) -> str:
@@ -60,8 +78,7 @@ def unstamped(kind: str, text: str, source: object) -> Iterator[dict[str, Any]]:
     found = document.get("format") if isinstance(document, dict) else None
     if found != f"smartcab-{kind}":
         other = f": it is a {found} file" if found else ""
-        hint = " Open it with smartcab taxi --policy." * ("taxi" in other and "taxi" not in kind)
-        raise SmartcabError(f"{source} is not a smartcab-{kind} file{other}.{hint}")
+        raise SmartcabError(f"{source} is not a smartcab-{kind} file{other}.")
     if document.get("version") != FORMAT_VERSION:
         raise SmartcabError(
             f"{source} has format version {document.get('version')!r}, and this Smartcab reads version "

@@ -1,41 +1,161 @@
-"""A taxi's run as files."""
+"""A taxi's run: its episodes, its policy and its settings, in memory or as a folder."""
 
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
+from ...engine.errors import SmartcabError
 from ...model import TaxiModel, TaxiSettings
 from ...model.settings import components as parts
 from ...model.settings.checks import Number, Whole
 from ...model.taxi import TaxiPolicy
-from ...model.taxi_world import ACTION_NAMES, STATE_COUNT
-from .storage import PathLike, count_rows, number_rows, read_text, stamped, unstamped
+from ...model.taxi_world import ACTION_NAMES, STATE_COUNT, Judgement, TaxiWorld, taxi_world
+from .archives import opened
+from .errors import WrongProblemError
+from .kinds import is_taxi
+from .sheets import Sheet
+from .storage import (
+    EPISODES_FILE,
+    RUN_FILE,
+    TAXI_POLICY_FILE,
+    PathLike,
+    count_rows,
+    number_rows,
+    read_text,
+    run_name,
+    stamped,
+    unstamped,
+)
 
-POLICY_FILE = "taxi-policy.json"
+EPISODE_COLUMNS = {"episode": int, "epsilon": float, "alpha": float, "reward": float, "steps": int, "delivered": bool}
+
+_CARRIED = ("rainy", "gamma", "alpha", "explore", "replays", "step_limit")
+
+
+@dataclass
+class TaxiRun:
+    """What a `TaxiModel` learned, and how."""
+
+    name: str
+    policy: TaxiPolicy
+    episodes: pd.DataFrame  # empty when only a policy is known
+    settings: dict[str, Any] = field(default_factory=dict)  # as plain values; a bare Q-table has none
+    complete: bool = True
+    recorded: dict[str, Any] = field(default_factory=dict)  # seed, episodes, steps and seconds, of a whole run
+    notes: list[str] = field(default_factory=list)  # what was assumed in reading it
+
+    @classmethod
+    def of(cls, model: TaxiModel, name: str = "") -> Self:
+        """The model as it is now."""
+        summary = model.summary()
+        recorded = {key: summary[key] for key in ("seed", "episodes", "steps", "seconds")}
+        name = name or model.settings.preset or f"seed {model.seed}"
+        complete = model.episodes_done == model.total_episodes
+        return cls(name, model.policy, model.episodes, parts.describe(model.settings), complete, recorded)
+
+    @property
+    def seed(self) -> int | None:
+        """The seed that it was trained with, if that is known."""
+        return self.settings.get("run_seed")
+
+    @property
+    def world(self) -> TaxiWorld:
+        """Dry, unless it was trained in the rain."""
+        return taxi_world(bool(self.settings.get("rainy")))
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        """Of its greedy policy, from every start."""
+        return self.world.judge(self.policy.values)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """As `TaxiModel.summary`, less what a policy alone cannot tell."""
+        return {"seed": self.seed, **self.recorded, **self.judgement.summary()}
+
+    def continuation(self) -> dict[str, Any]:
+        """The settings that carry over to further training. The schedules start afresh."""
+        return {name: self.settings[name] for name in _CARRIED if name in self.settings}
+
+    def files(self) -> dict[str, str]:
+        """By name. `run.json` comes last: a folder that has it has them all."""
+        values, visits, memory = self.policy.values, self.policy.visits, self.policy.memory
+        states = [{"q": q, "visits": tries} for q, tries in zip(values.tolist(), visits.tolist(), strict=True)]
+        remembered = [
+            [*place[:2], *(column.item(*place) for column in memory)] for place in np.argwhere(memory.chances).tolist()
+        ]
+        content = {"settings": self.settings, "actions": ",".join(ACTION_NAMES), "states": states, "memory": remembered}
+        facts = {"complete": self.complete, "summary": self.summary, "settings": self.settings}
+        return {
+            TAXI_POLICY_FILE: stamped("taxi-policy", content),
+            EPISODES_FILE: self.episodes.to_csv(index=False, lineterminator="\n"),
+            RUN_FILE: stamped("taxi-run", facts),
+        }
 
 
 def taxi_files(model: TaxiModel) -> dict[str, str]:
-    """By name. `run.json` comes last: a folder that has it has them all."""
-    policy, settings = model.policy, parts.describe(model.settings)
-    states = [
-        {"q": q, "visits": visits} for q, visits in zip(policy.values.tolist(), policy.visits.tolist(), strict=True)
-    ]
-    remembered = [
-        [*place[:2], *(column.item(*place) for column in policy.memory)]
-        for place in np.argwhere(policy.memory.chances).tolist()
-    ]
-    content = {"settings": settings, "actions": ",".join(ACTION_NAMES), "states": states, "memory": remembered}
-    return {
-        POLICY_FILE: stamped("taxi-policy", content),
-        "episodes.csv": model.episodes.to_csv(index=False, lineterminator="\n"),
-        "run.json": stamped("taxi-run", {"summary": model.summary(), "settings": settings}),
-    }
+    """The files of this model's run, by name."""
+    return TaxiRun.of(model).files()
 
 
 def load_taxi(path: PathLike) -> tuple[TaxiPolicy, dict[str, Any]]:
-    """From a run's folder or its policy file: the policy, and the settings that carry over to further training."""
-    path = Path(path, POLICY_FILE) if Path(path).is_dir() else Path(path)
+    """The policy of `load_taxi_run`, and the settings that carry over to further training."""
+    with opened(path) as source:
+        run = load_taxi_run(source / TAXI_POLICY_FILE if (source / TAXI_POLICY_FILE).exists() else source)
+    return run.policy, run.continuation()
+
+
+def load_taxi_run(path: PathLike) -> TaxiRun:
+    """From a run's folder or zip, or its policy file."""
+    with opened(path) as source:
+        if source.is_dir() and (source / RUN_FILE).exists() and not is_taxi(source):
+            raise WrongProblemError(f"{path} is a run of the city, not of the taxi.", "city")
+        policy, settings = _read_policy(source / TAXI_POLICY_FILE if source.is_dir() else source)
+        run = TaxiRun(run_name(path), policy, _no_episodes(), settings)
+        if (source / RUN_FILE).exists():
+            _add_history(run, source)
+    return run
+
+
+def _no_episodes() -> pd.DataFrame:
+    return pd.DataFrame(columns=list(EPISODE_COLUMNS)).astype(EPISODE_COLUMNS)
+
+
+def _add_history(run: TaxiRun, folder: Path) -> None:
+    with unstamped("taxi-run", read_text(folder / RUN_FILE), folder / RUN_FILE) as document:
+        summary = document["summary"]
+        run.recorded = {key: int(summary[key]) for key in ("seed", "episodes", "steps")}
+        run.recorded["seconds"] = float(summary["seconds"])
+        expected = run.recorded["episodes"]
+        run.complete = bool(document["complete"]) if "complete" in document else expected >= _planned(run.settings)
+    if expected:
+        run.episodes = _read_episodes(folder / EPISODES_FILE)
+    if len(run.episodes) != expected:
+        raise SmartcabError(
+            f"{folder / EPISODES_FILE} has {len(run.episodes):,} of the run's {expected:,} episodes: it may be cut off."
+        )
+
+
+def _read_episodes(path: Path) -> pd.DataFrame:
+    sheet = Sheet(path, "taxi episode", ("episode", "steps"), [tuple(EPISODE_COLUMNS)])
+    readers = {int: sheet.wholes, float: sheet.numbers, bool: sheet.flags}
+    episodes = pd.DataFrame({name: readers[kind](name) for name, kind in EPISODE_COLUMNS.items()})
+    sheet.refuse(episodes.duplicated("episode"), "this episode's number is there twice")
+    return episodes.sort_values("episode", ignore_index=True)
+
+
+def _planned(settings: dict[str, Any]) -> int:
+    """How many episodes these settings ask for, as far as that can be told without running the user's code."""
+    if any(map(parts.is_code, settings.values())):
+        return settings.get("episodes") or 0
+    return len(TaxiModel.plan(TaxiSettings(**settings))[0])
+
+
+def _read_policy(path: Path) -> tuple[TaxiPolicy, dict[str, Any]]:
     with unstamped("taxi-policy", read_text(path), path) as document:
         policy, states = TaxiPolicy.blank(), document["states"]
         if len(states) != STATE_COUNT:
@@ -51,5 +171,5 @@ def load_taxi(path: PathLike) -> tuple[TaxiPolicy, dict[str, Any]]:
                 policy.memory, (*outcome, Number(-1e6, 1e6).check("a reward", reward), bool(ends)), strict=True
             ):
                 column[place] = value
-        carried = ("rainy", "gamma", "alpha", "explore", "replays", "step_limit")
-        return policy, {name: TaxiSettings.parse(name, document["settings"][name]) for name in carried}
+        settings = document["settings"].items()
+        return policy, {name: v if parts.is_code(v) else TaxiSettings.parse(name, v) for name, v in settings}

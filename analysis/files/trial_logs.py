@@ -1,27 +1,18 @@
 """Trial logs as CSV: ours and the original's, as programs and spreadsheets save them."""
 
-import csv
-import io
-import re
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ...engine.errors import SmartcabError
 from ...model.collector import OUTCOME_COLUMNS, TRIAL_COLUMNS
-from .storage import PathLike, read_text
+from .sheets import Sheet
+from .storage import PathLike
 
 ORIGINAL_COLUMNS = (
     *("trial", "testing", "parameters", "initial_deadline", "final_deadline"),
     *("net_reward", "actions", "success"),
 )
-
-_SEPARATORS = ",;\t|"
-_LINES_ABOVE_HEADER = 50
-_FLAGS = {"true": 1, "false": 0, "yes": 1, "no": 0, "1": 1, "0": 0, "1.0": 1, "0.0": 0}
-_MINUS_SIGN = "\N{MINUS SIGN}"
 
 
 def trials_csv(trials: pd.DataFrame) -> str:
@@ -46,29 +37,30 @@ def _csv(header: tuple[str, ...], row: str, columns: list[Any]) -> str:
 
 def read_trials(path: PathLike) -> pd.DataFrame:
     """The same frame as the DataCollector's `trials`. `attrs["original"]` says whose format it was."""
-    sheet = _Sheet(Path(path))
-    columns = _original_columns(sheet) if sheet.original else _our_columns(sheet)
+    sheet = Sheet(Path(path), "trial", ("trial", "testing"), [TRIAL_COLUMNS, ORIGINAL_COLUMNS])
+    original = sheet.columns == ORIGINAL_COLUMNS
+    columns = _original_columns(sheet) if original else _our_columns(sheet)
     trials = pd.DataFrame(columns)[list(TRIAL_COLUMNS)]
     counts = trials[list(OUTCOME_COLUMNS)].to_numpy()
     sheet.refuse((counts < 0).any(axis=1), "a count of actions is negative")
     sheet.refuse(counts.sum(axis=1) != trials["ticks"], "the counts of actions do not add up to the ticks")
     sheet.refuse(trials.duplicated(["testing", "trial"]), "this trial's number is there twice")
     trials = trials.sort_values(["testing", "trial"], ignore_index=True)
-    if sheet.original:  # its numbers restart for testing
+    if original:  # its numbers restart for testing
         training = trials.loc[~trials["testing"], "trial"]
         trials.loc[trials["testing"], "trial"] += training.max() if len(training) else 0
-    trials.attrs["original"] = sheet.original
+    trials.attrs["original"] = original
     return trials
 
 
-def _our_columns(sheet: "_Sheet") -> dict[str, Any]:
+def _our_columns(sheet: Sheet) -> dict[str, Any]:
     readers = {"testing": sheet.flags, "on_time": sheet.flags} | dict.fromkeys(
         ("epsilon", "alpha", "reward"), sheet.numbers
     )
     return {name: readers.get(name, sheet.wholes)(name) for name in TRIAL_COLUMNS}
 
 
-def _original_columns(sheet: "_Sheet") -> dict[str, Any]:
+def _original_columns(sheet: Sheet) -> dict[str, Any]:
     deadline = sheet.wholes("initial_deadline")
     epsilon, alpha = sheet.entries("parameters", ["e", "a"])
     counts = sheet.entries("actions", list("01234"))
@@ -83,110 +75,3 @@ def _original_columns(sheet: "_Sheet") -> dict[str, Any]:
         **{name: sheet.as_wholes("actions", count) for name, count in zip(OUTCOME_COLUMNS, counts, strict=True)},
         "on_time": sheet.flags("success"),
     }
-
-
-def _column_name(cell: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", cell.lower())
-
-
-_KNOWN = {_column_name(name): name for name in (*TRIAL_COLUMNS, *ORIGINAL_COLUMNS)}
-
-
-class _Sheet:
-    """The rows below a log's header. Each reader gives a column, or names the line that it cannot read."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        text = read_text(path)
-        header_line, self._separator, names = self._find_header(text)
-        self.original = len(set(names) & set(ORIGINAL_COLUMNS)) > len(set(names) & set(TRIAL_COLUMNS))
-        wanted = ORIGINAL_COLUMNS if self.original else TRIAL_COLUMNS
-        if wrong := [name for name in wanted if names.count(name) != 1]:
-            raise SmartcabError(f"{path}, line {header_line}: the header must have one column {wrong[0]!r}.")
-        self._rows = self._parse(text, header_line, names)[list(wanted)].dropna(how="all")
-        if self._rows.empty:
-            raise SmartcabError(f"{path} has a header and no trials.")
-
-    def _find_header(self, text: str) -> tuple[int, str, list[str]]:
-        for number, line in enumerate(text[:100_000].split("\n")[:_LINES_ABOVE_HEADER], 1):
-            for separator in _SEPARATORS:
-                cells = next(csv.reader([line], delimiter=separator), [])
-                names = [_KNOWN.get(_column_name(cell), f"other {place}") for place, cell in enumerate(cells)]
-                if "trial" in names and "testing" in names:
-                    return number, separator, names
-        raise SmartcabError(f"{self._path} is not a trial log: no header names the columns 'trial' and 'testing'.")
-
-    def _parse(self, text: str, header_line: int, names: list[str]) -> Any:
-        body = "".join(text.split("\n", header_line)[header_line:])
-        # A first row of our own fixes the width, so that pandas never takes a longer row's start for an index.
-        spare = [f"spare {number}" for number in range(3)]
-        try:
-            rows = pd.read_csv(
-                io.StringIO(self._separator * (len(names) + len(spare) - 1) + "\n" + body),
-                sep=self._separator,
-                names=names + spare,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                low_memory=False,
-            )
-        except pd.errors.ParserError as error:
-            cause = "it is cut off inside a quoted field" if "EOF" in str(error) else "a row has too many fields"
-            raise SmartcabError(f"{self._path} cannot be read: {cause}.") from None
-        self._rows = rows.set_axis(rows.index + header_line)
-        self.refuse(self._rows[spare].notna().any(axis=1), "this row has more fields than the header")
-        return self._rows
-
-    def refuse(self, bad: Any, complaint: str, column: str | None = None) -> None:
-        if not np.any(bad):
-            return
-        place = int(np.argmax(bad))
-        row = self._rows.iloc[place]
-        if column and pd.isna(row[column]):
-            complaint = f"{column} is missing"
-        elif column:
-            complaint = f"{column} is {str(row[column])[:60]!r}, {complaint}"
-        cut_off = column and place == len(self._rows) - 1
-        hint = " It is the last row: the file may be cut off." if cut_off else ""
-        raise SmartcabError(f"{self._path}, line {row.name}: {complaint}.{hint}")
-
-    def numbers(self, column: str) -> np.ndarray:
-        values = self._rows[column]
-        if values.dtype.kind not in "iuf":
-            text = values.astype(str).str.strip().str.replace(_MINUS_SIGN, "-")
-            if self._has_decimal_commas(text):
-                text = text.str.replace(",", ".")
-            values = pd.to_numeric(text, errors="coerce")
-        numbers = np.asarray(values, float)
-        self.refuse(~np.isfinite(numbers), "not a plain number", column)
-        return numbers
-
-    @staticmethod
-    def _has_decimal_commas(text: Any) -> bool:
-        """Some comma cannot be marking thousands, and no value has a decimal point."""
-        with_comma = text[text.str.contains(",", regex=False, na=False)]
-        thousands = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
-        return not thousands.all() and not text.str.contains(".", regex=False, na=False).any()
-
-    def wholes(self, column: str) -> np.ndarray:
-        if self._rows[column].dtype.kind not in "iuf":  # in a whole number, a comma can only mark thousands
-            self._rows[column] = self._rows[column].astype(str).str.replace(r"(?<=\d),(?=\d{3}\b)", "", regex=True)
-        return self.as_wholes(column, self.numbers(column))
-
-    def as_wholes(self, column: str, numbers: np.ndarray) -> np.ndarray:
-        self.refuse((numbers % 1 != 0) | (abs(numbers) > 2**31), "not a whole number in range", column)
-        return numbers.astype(np.int64)
-
-    def flags(self, column: str) -> np.ndarray:
-        codes, words = pd.factorize(self._rows[column], use_na_sentinel=False)
-        flags = np.array([_FLAGS.get(str(word).strip().lower(), -1) for word in words])[codes]
-        self.refuse(flags < 0, "not true or false", column)
-        return flags == 1
-
-    def entries(self, column: str, keys: list[str]) -> list[np.ndarray]:
-        """From cells like `{'a': 0.5, 'e': 1.0}`, which are matched and never evaluated."""
-        codes, cells = pd.factorize(self._rows[column], use_na_sentinel=False)
-        entry = re.compile(r"""(\w+)['"\u2019]?\s*:\s*([-+]?\d+\.?\d*(?:e[-+]?\d+)?)\s*[,}]""")
-        found = (dict(entry.findall(str(cell)[:500].lower())) for cell in cells)
-        values = np.array([[float(entries.get(key, "nan")) for key in keys] for entries in found])[codes]
-        self.refuse(~np.isfinite(values).all(axis=1), f"which lacks a number for one of {', '.join(keys)}", column)
-        return list(values.T)

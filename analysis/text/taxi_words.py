@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.taxi_world import ABOARD, ACTION_NAMES, STANDS, Judgement, Move, TaxiState, TaxiWorld
+from ..files.taxi_runs import TaxiRun
+from .words import count, duration
 
 MAP_KEY = "T is the empty taxi, and @ the taxi with its passenger."
 
@@ -78,7 +80,7 @@ def explain_state(world: TaxiWorld, q_values: NDArray[np.float64], gamma: float,
     for action, name in enumerate(ACTION_NAMES):
         branches = zip(*(column[number, action] for column in table), strict=True)
         outcomes = [
-            f"{'' if chance == 1 else f'{chance:.0%}: '}{target}, reward {reward:+g}{', delivered' * bool(ends)}"
+            f"{'' if chance == 1 else f'{chance:.0%}: '}{target}, reward {reward:+g}{', delivered' if ends else ''}"
             for chance, target, reward, ends in branches
             if chance
         ]
@@ -96,3 +98,16 @@ def describe_judgement(world: TaxiWorld, summary: dict[str, float]) -> dict[str,
         "Mean return": f"{summary['mean_return']:.4g}  (the optimum: {best['mean_return']:.4g})",
         "Mean length": f"{summary['mean_length']:.4g}  (the optimum: {best['mean_length']:.4g})",
     }
+
+
+def describe_taxi(run: TaxiRun) -> dict[str, str]:
+    """A run's results, by label."""
+    summary = run.summary
+    lines = {"World": f"Gymnasium's Taxi, {'rainy' if run.world.rainy else 'dry'}"}
+    if summary.get("episodes"):
+        work = f"{count(summary['episodes'], 'episode')}, {summary['steps']:,} steps in {duration(summary['seconds'])}"
+        lines["Trained"] = work if run.complete else f"{work}; the run was cut short"
+    lines |= describe_judgement(run.world, summary)
+    if run.seed is not None:
+        lines["Seed"] = str(run.seed)
+    return lines
