@@ -12,6 +12,7 @@ from ..agents.state import ACTIONS, FEATURE_VALUES
 from ..engine.errors import SmartcabError
 from ..model import Settings, SmartcabModel
 from ..model.tables import rulebook_for
+from .rule_names import name_rules
 from .text import words
 
 UNSAFE, NEVER_VISITED, SUBOPTIMAL, OPTIMAL = STATUSES = ("unsafe", "never visited", "suboptimal", "optimal")
@@ -43,6 +44,7 @@ class Verdicts(NamedTuple):
 
 
 def judge_policy(q_table: QTable, rules: RuleSet | str) -> Verdicts:
+    """What the table would do in each state, and what would follow."""
     rulebook = rulebook_for(rules)
     values, visits = q_table.by_state()
     if not np.isfinite(values).all():
@@ -66,8 +68,14 @@ def judge_policy(q_table: QTable, rules: RuleSet | str) -> Verdicts:
 
 
 def audit_counts(q_table: QTable, rules: RuleSet | str) -> dict[str, int]:
+    """In how many states the table is safe, and in how many optimal."""
     verdicts = judge_policy(q_table, rules)
     return {"safe_states": int(verdicts.safe.sum()), "optimal_states": int(verdicts.optimal.sum())}
+
+
+def audit_summary(q_table: QTable, rules: RuleSet | str) -> dict[str, int | None]:
+    """The audit as a run's results have it. Their readers take None for "no count"."""
+    return {"states": len(STATES), **audit_counts(q_table, rules)}
 
 
 def audit(q_table: QTable, rules: RuleSet | str, frequencies: NDArray[np.float64] | None = None) -> pd.DataFrame:
@@ -75,7 +83,8 @@ def audit(q_table: QTable, rules: RuleSet | str, frequencies: NDArray[np.float64
 
     `frequencies` is each state's share of the ticks (see `state_frequencies`); by default, of the visits.
     """
-    verdicts = judge_policy(q_table, rules)
+    rulebook = rulebook_for(rules)
+    verdicts = judge_policy(q_table, rulebook)
     shares = verdicts.visits / max(verdicts.visits.sum(), 1) if frequencies is None else frequencies
     frame = pd.DataFrame(
         {
@@ -93,6 +102,7 @@ def audit(q_table: QTable, rules: RuleSet | str, frequencies: NDArray[np.float64
             **dict(zip(Q_COLUMNS, verdicts.values.T, strict=True)),
         }
     )
+    frame.attrs["rules"] = name_rules(rulebook)
     worst_first = np.lexsort((-shares, verdicts.optimal, -verdicts.outcome.astype(int)))
     return frame.iloc[worst_first]
 

@@ -12,7 +12,7 @@ from ..model import SmartcabModel
 from ..model.collector import OUTCOME_COLUMNS
 from ..model.grading import reliability_grade, safety_grade
 from ..model.settings.declarations import ORIGINAL_WORLD
-from .audits import audit_counts
+from .audits import audit_summary
 
 Trials = pd.DataFrame | Mapping[str, Any]
 
@@ -44,7 +44,7 @@ def summarize(model: SmartcabModel) -> dict[str, Any]:
     return {
         "seed": model.seed,
         **grade_trials(model.trial_table, model.complete),
-        **audit_counts(model.cab.q_table, model.cab.rulebook),
+        **audit_summary(model.cab.q_table, model.cab.rulebook),
         "ticks": model.ticks,
         "seconds": model.seconds,
     }

@@ -12,10 +12,11 @@ from .audits import audit, findings
 from .figures.policy_maps import policy_map
 from .figures.taxi_charts import taxi_figure
 from .figures.trial_charts import comparison_figure, report_figure
+from .files.names import distinct_names
 from .files.runs import Run
 from .files.storage import PathLike, write_files
 from .files.taxi_runs import TaxiRun
-from .text.sentences import describe_results
+from .text.sentences import describe_run
 from .text.taxi_words import describe_taxi
 
 PNG_FILE, HTML_FILE = "report.png", "report.html"
@@ -26,8 +27,12 @@ def report_files(runs: Sequence[Run | TaxiRun]) -> dict[str, str | bytes]:
     cities, taxis = [run for run in runs if isinstance(run, Run)], [run for run in runs if isinstance(run, TaxiRun)]
     if cities and taxis:
         raise SmartcabError(f"{cities[0].name} is the city's and {taxis[0].name} the taxi's: they cannot be compared.")
+    if not runs:
+        raise SmartcabError("A report needs at least one run.")
     with_trials = [run for run in cities if len(run.trials)]
     sections = [*map(_section, cities), *map(_taxi_section, taxis)]
+    for section, name in zip(sections, distinct_names(runs), strict=True):
+        section["name"] = name
     curves = None
     if with_trials:
         curves = (comparison_figure(with_trials) if len(with_trials) > 1 else report_figure(with_trials[0])).png()
@@ -40,8 +45,7 @@ def report_files(runs: Sequence[Run | TaxiRun]) -> dict[str, str | bytes]:
 
 def _section(run: Run) -> dict[str, Any]:
     section = {
-        "name": run.name,
-        "results": describe_results(run.summary, run.optimal, run.complete),
+        "results": describe_run(run),
         "settings": {name: value for name, value in run.settings.items() if value is not None},
         "policy": run.policy,
     }
@@ -53,7 +57,6 @@ def _section(run: Run) -> dict[str, Any]:
 
 def _taxi_section(run: TaxiRun) -> dict[str, Any]:
     return {
-        "name": run.name,
         "results": describe_taxi(run),
         "settings": {name: value for name, value in run.settings.items() if value is not None},
         "policy": {"notes": run.notes, "lessons": []},

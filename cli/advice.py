@@ -18,7 +18,9 @@ def explain(error: BaseException) -> str | None:
             return "\n  ".join([error.question, *lines])
         case NeedsCodeError():
             flag = flag_for(error.setting)
-            return f"{error} That is {flag} file.py:Name, or {flag} {error.stock}."
+            return f"{error.args[0]} Pass {flag} again to use that code, or {flag} {error.stock}."
         case WrongProblemError():
-            return f"{error} Open it with smartcab {'taxi --policy' if error.found == 'taxi' else 'evaluate'}."
+            return (
+                f"{error} Open it with smartcab {'taxi --policy' if error.found == 'taxi' else 'evaluate'} or report."
+            )
     return explain_error(error)

@@ -1,30 +1,36 @@
+"""`smartcab audit`."""
+
 from argparse import Namespace
 from typing import Any
 
-from ..analysis import Policy, audit, audit_counts, findings, gallery, load_policy, policy_map, state_frequencies
+from ..analysis import Policy, audit, findings, gallery, load_policy, policy_map, state_frequencies
 from ..analysis.audits import NEVER_VISITED, OPTIMAL
 from ..analysis.files.storage import write_files
 from ..analysis.text import words
 from ..analysis.text.sentences import describe_results
+from ..engine.errors import SmartcabError
 from ..model import SmartcabModel
-from .evaluate import is_driver
+from .policies import is_driver
 from .terminal import figure_folder, show, show_list
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
-    if is_driver(arguments.policy):
+    """List and draw the states in which a policy is wrong."""
+    if not is_driver(arguments.policy):
+        policy = load_policy(arguments.policy, arguments.rules, arguments.order)
+    elif arguments.order is None:
         policy = Policy.of(SmartcabModel(learner=arguments.policy, rules=arguments.rules, train_trials=0))
     else:
-        policy = load_policy(arguments.policy, arguments.rules, arguments.order)
+        raise SmartcabError(f"{arguments.policy} is a driver: --features is for a Q-table of the original.")
     table = policy.q_table
     audited = audit(table, policy.rules, state_frequencies(table, **policy.stock_world()))
-    counts = audit_counts(table, policy.rules)
+    counts = policy.audit_summary()
     never_visited = int((audited["status"] == NEVER_VISITED).sum())
 
     show_list("The worst and most frequent first:", findings(audited))
     for note in policy.notes:
         print(note)
-    show({"Rules": policy.settings["rules"], "Features": ", ".join(table.features), **describe_results(counts)})
+    show({"Rules": policy.rules_name, "Features": ", ".join(table.features), **describe_results(counts)})
     if never_visited:
         show({"Unlearned": f"{words.count(never_visited, 'state')} never visited, where all four actions tie"})
 
@@ -37,5 +43,5 @@ def run(arguments: Namespace) -> dict[str, Any]:
     folder = figure_folder(arguments, [arguments.policy])
     write_files(folder, files)
     show({"Saved in": f"{folder}: {', '.join(files)}"})
-    facts = {"rules": policy.settings["rules"], "features": table.features, "notes": policy.notes}
+    facts = {"rules": policy.rules_name, "features": table.features, "notes": policy.notes}
     return counts | {"never_visited_states": never_visited, **facts, "out": str(folder)}

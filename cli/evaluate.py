@@ -1,34 +1,33 @@
+"""`smartcab evaluate`."""
+
 import contextlib
 from argparse import Namespace
 from typing import Any
 
-from ..analysis import load_policy
 from ..analysis.files.storage import claimed
 from ..engine.errors import SmartcabError
 from ..model import SmartcabModel
-from ..model.settings.checks import is_reference
-from ..model.settings.declarations import DRIVERS
+from ..model.settings import components as parts
 from .parser import given_settings
+from .policies import is_driver, model_from, open_policy, refuse_driver
 from .running import conduct
 
 
-def is_driver(policy: str) -> bool:
-    return policy in DRIVERS or is_reference(policy)
-
-
 def run(arguments: Namespace) -> dict[str, Any]:
-    settings = given_settings(arguments)
+    """Test a saved policy, or a driver."""
+    given = given_settings(arguments)
     notes = []
     if is_driver(arguments.policy):
-        if "learner" in settings or arguments.order:
+        if "learner" in given or arguments.order is not None:
             raise SmartcabError(f"{arguments.policy} is a driver: --learner and --features are for a saved policy.")
-        settings["learner"] = arguments.policy
+        model = SmartcabModel(**given, learner=arguments.policy, train_trials=0)
     else:
-        policy = load_policy(arguments.policy, settings.get("rules"), arguments.order)
-        notes = policy.notes
-        settings = policy.for_testing(**settings) | {"policy": policy.q_table}
-    model = SmartcabModel(**settings, train_trials=0)
-    for note in notes:
-        print(note)
+        policy = open_policy(arguments.policy, given, arguments.order)
+        # A run of the user's own driver is tested by naming that driver again.
+        if "learner" in given and not (
+            parts.is_code(given["learner"]) and parts.is_code(policy.settings.get("learner"))
+        ):
+            refuse_driver(given)
+        model, notes = model_from(policy, policy.for_testing(**given) | {"train_trials": 0}), policy.notes
     with contextlib.nullcontext() if arguments.out is None else claimed(arguments.out, "evaluate") as folder:
         return conduct(model, folder, arguments.verbose) | {"notes": notes}

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from typing import Any
 
 from ..model.settings.checks import Choice, Flag, Parts, Whole
-from ..model.settings.declarations import Declared, Settings, parse_grid
+from ..model.settings.declarations import RULES, Declared, Settings, parse_grid
 from ..model.settings.taxi import TaxiSettings
 
 _FLAG_NAMES = {"run_seed": "--seed", "num_dummies": "--dummies"}
-_POLICY = "a run's folder, its policy.json, or the original's sim_*.txt"
+_POLICY = "a run's folder or zip, its policy.json, or the original's sim_*.txt"
 _ORDER = "the order of the keys in the original's Q-table, such as waypoint,light,oncoming,left"
 
 
@@ -46,14 +46,16 @@ def build_parser() -> argparse.ArgumentParser:
     add_settings(evaluate, Settings, groups=("run", "world"))
 
     report = command("report", "grade and draw a run or a log; several are compared", figure_folder)
-    report.add_argument("paths", metavar="PATH", nargs="+", help="a run's folder, a trial log or a policy")
+    report.add_argument(
+        "paths", metavar="PATH", nargs="+", help="a run's folder or zip, a trial log or a policy; or a taxi's"
+    )
 
     audit = command("audit", "check a policy in every one of the 384 states", figure_folder)
     audit.add_argument("policy", metavar="POLICY", help=f"random, idle, optimal, file.py:Driver, or {_POLICY}")
     audit.add_argument("--gallery", choices=("wrong", "random"), help="which states to draw (default: wrong, if any)")
 
     for judge in (report, audit):
-        judge.add_argument("--rules", help="judge by us, classic or file.py:Name (default: what it was trained under)")
+        judge.add_argument("--rules", help=f"audit by {RULES.describe()} (default: what it was trained under)")
         judge.add_argument("--features", dest="order", metavar="NAMES", help=_ORDER)
 
     sweep = command("sweep", "run many settings times many seeds", "its folder; the same command resumes it")
@@ -68,7 +70,9 @@ def build_parser() -> argparse.ArgumentParser:
     add_settings(sweep, TaxiSettings, without=Settings.declared(), prefix="the taxi's ")
 
     taxi = command("taxi", "train the classic taxi, and judge it from all 300 starts", new_folder)
-    taxi.add_argument("--policy", help="a saved taxi to judge, or with --episodes to train further")
+    taxi.add_argument(
+        "--policy", help="a saved taxi or a Q-table (.npy, .csv, .json) to judge, or with --episodes to train further"
+    )
     taxi.add_argument("--replay", metavar="N", help="show this many trips, from random starts")
     taxi.add_argument("--start", metavar="STATE", help="show the trip from this state")
     taxi.add_argument("--explain", metavar="STATE", help="show a state: a number, or row,column,passenger,destination")

@@ -1,30 +1,50 @@
+"""`smartcab report`."""
+
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
-from ..analysis import TaxiRun, open_run
+from ..analysis import Run, TaxiRun, open_run
+from ..analysis.files.kinds import kind_of
 from ..analysis.files.storage import write_files
 from ..analysis.reports import HTML_FILE, PNG_FILE, report_files
-from ..analysis.text.sentences import describe_results
+from ..analysis.text.sentences import describe_run
 from ..analysis.text.taxi_words import describe_taxi
 from .terminal import figure_folder, show, show_lessons
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
-    runs = [open_run(path, arguments.rules, arguments.order) for path in arguments.paths]
+    """Grade and draw a run, or compare several."""
+    runs = _open(arguments)
     files = report_files(runs)
-    results = []
-    for path, each in zip(arguments.paths, runs, strict=True):
-        if isinstance(each, TaxiRun):
-            notes, lessons, lines = each.notes, [], describe_taxi(each)
-        else:
-            notes, lessons = (each.policy.notes, each.policy.lessons) if each.policy else ([], [])
-            lines = describe_results(each.summary, each.optimal, each.complete)
-        print(path, *notes, sep="\n")
-        show(lines)
-        show_lessons(lessons)
-        print()
-        results.append(each.summary | {"notes": notes})
+    results = [_show(path, each) for path, each in zip(arguments.paths, runs, strict=True)]
     folder = figure_folder(arguments, arguments.paths)
     write_files(folder, files)
     show({"Report": folder / HTML_FILE, "Figure": folder / PNG_FILE})
     return (results[0] if len(runs) == 1 else {"runs": results}) | {"out": str(folder)}
+
+
+def _open(arguments: Namespace) -> list[Run | TaxiRun]:
+    """--rules and --features go to the paths that can use them. If none can, they go to all, and are refused."""
+    kinds = [kind_of(Path(path)) for path in arguments.paths]
+    return [
+        open_run(
+            path,
+            arguments.rules if kind != "trial log" or set(kinds) == {"trial log"} else None,
+            arguments.order if kind == "original table" or "original table" not in kinds else None,
+        )
+        for path, kind in zip(arguments.paths, kinds, strict=True)
+    ]
+
+
+def _show(path: str, run: Run | TaxiRun) -> dict[str, Any]:
+    print(path, *run.notes, sep="\n")
+    result = run.summary | {"notes": run.notes}
+    if isinstance(run, TaxiRun):
+        show(describe_taxi(run))
+    else:
+        show(describe_run(run))
+        show_lessons(run.policy.lessons if run.policy else [])
+        result |= run.judged_by
+    print()
+    return result

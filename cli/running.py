@@ -7,33 +7,59 @@ from typing import Any
 
 from ..agents.rulebook import Rulebook
 from ..analysis import Run
-from ..analysis.files.policies import ONLY_THE_TABLE
+from ..analysis.files.names import run_name
+from ..analysis.files.policies import ONLY_THE_TABLE, rules_name_of, settings_of
+from ..analysis.rule_names import stock_rulebooks
 from ..analysis.text import words
-from ..analysis.text.sentences import describe_results, describe_world
+from ..analysis.text.sentences import describe_model, describe_results
 from ..model import SmartcabModel
-from ..model.interrupts import patient_interrupt
 from ..model.settings import components as parts
-from ..model.settings.declarations import RULES
-from ..model.tables import rulebook_for
-from .terminal import STOP_SIGNALS, run_with_progress, save, saving, show, show_lessons
+from .shelter import Shelter
+from .terminal import quoted, run_with_progress, save, show, show_lessons
 
 
 def conduct(
     model: SmartcabModel, folder: Path | None, verbose: bool, report: bool = True, original_formats: bool = False
 ) -> dict[str, Any]:
-    _introduce(model)
-    with patient_interrupt(*STOP_SIGNALS) as interrupt:
-        if verbose:
-            _narrate(model, interrupt)
-        else:
-            run_with_progress(model.slices(), model.total_trials, "trials", interrupt)
-        with saving() as impatient:
-            if interrupt.is_set() and folder:
-                print("Saving what has been learned...", file=sys.stderr)
+    """Run the model and show its results. However it ends, what was finished is saved in `folder`."""
+    shelter = Shelter()
+    with shelter.from_signals():
+        _introduce(model)
+        with shelter.attempt():
+            if verbose:
+                _narrate(model, shelter.stop)
+            run_with_progress(model.slices(), model.total_trials, "trials", shelter.stop)
+        if not model.trials_done:
+            shelter.raise_first()  # there is nothing to lose, and the folder stays free for the next try
+        if shelter.stop.is_set() and folder:
+            print("Saving what has been learned...", file=sys.stderr)
+        with shelter.attempt():
             model.stop()
-            run = Run.of(model, folder.resolve().name if folder else "", impatient)
-            if folder:
-                save(folder, run.files(original_formats))
+        run = Run.of(model, run_name(folder) if folder else "", shelter.stop, shelter.attempt)
+        if folder:
+            save(folder, run.files(original_formats))
+    _conclude(model, run, folder)
+    if folder and report:
+        from ..analysis.reports import write_report
+
+        show({"Report": write_report(run, folder)})
+    shelter.raise_first(
+        f"The run is saved in {folder}, with {words.count(len(run.trials), 'trial')}." if folder else ""
+    )
+    return run.summary | run.judged_by | {"out": folder and str(folder), "interrupted": not run.complete}
+
+
+def _introduce(model: SmartcabModel) -> None:
+    show({"World": describe_model(model)})
+    if changed := model.in_python:
+        show({"Slower path": f"changed code runs in Python, agent by agent: {', '.join(changed)}"})
+    own_code = parts.is_code(settings_of(model)["rules"]) and not isinstance(model.cab.rules, Rulebook)
+    # A misspelt method changes nothing, and nothing else would say so.
+    if own_code and (name := rules_name_of(model)) in stock_rulebooks():
+        show({"Note": f"your rules give the same verdicts and base rewards as {name} rules, in every case"})
+
+
+def _conclude(model: SmartcabModel, run: Run, folder: Path | None) -> None:
     show(describe_results(run.summary, run.optimal, run.complete))
     if {"cab", "learner"} & set(model.in_python):
         show({"Note": ONLY_THE_TABLE})
@@ -41,30 +67,15 @@ def conduct(
     show_lessons(run.policy.lessons if run.policy else [])
     if folder:
         show({"Saved in": folder})
-        if not run.complete and model.train_trials:
-            again = ", naming your own code again" * any(map(parts.is_code, run.settings.values()))
-            show({"Interrupted": f'go on with: smartcab train --policy "{folder}"{again}'})
-        if report:
-            from ..analysis.reports import write_report
-
-            show({"Report": write_report(run, folder)})
-    return run.summary | {"out": folder and str(folder), "interrupted": not run.complete}
+        if not run.complete and model.train_trials and model.cab.learner.learns:
+            again = ", naming your own code again" if any(map(parts.is_code, run.settings.values())) else ""
+            show({"Interrupted": f"go on with: smartcab train --policy {quoted(folder)}{again}"})
 
 
-def _introduce(model: SmartcabModel) -> None:
-    settings = parts.describe(model.settings)
-    show({"World": describe_world(settings)})
-    if changed := model.in_python:
-        show({"Slower path": f"changed code runs in Python, agent by agent: {', '.join(changed)}"})
-    if parts.is_code(settings["rules"]) and not isinstance(model.cab.rules, Rulebook):
-        for name in RULES.names:  # a misspelt method changes nothing, and nothing else would say so
-            if model.cab.rulebook.agrees_with(rulebook_for(name)):
-                show({"Note": f"your rules give the same verdicts and base rewards as {name} rules, in every case"})
-
-
-def _narrate(model: SmartcabModel, interrupt: threading.Event) -> None:
+def _narrate(model: SmartcabModel, stop: threading.Event) -> None:
+    """Tell each tick, for as long as anyone is reading."""
     trial = 0
-    while model.running and not interrupt.is_set():
+    while model.running and not stop.is_set() and not getattr(sys.stdout, "error", None):
         model.step()
         tick = model.last_tick
         assert tick is not None

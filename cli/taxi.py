@@ -1,70 +1,123 @@
+"""`smartcab taxi`."""
+
 import contextlib
+import secrets
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..analysis import TaxiRun, load_taxi_run
+from ..analysis.files.q_rows import zero_non_finite
 from ..analysis.files.storage import claimed, write_files
-from ..analysis.files.taxi_runs import load_taxi, taxi_files
 from ..analysis.text import taxi_words, words
 from ..engine.errors import SmartcabError
 from ..model import TaxiModel, TaxiSettings
-from ..model.interrupts import patient_interrupt
 from ..model.settings.checks import Whole
 from ..model.taxi_world import STATE_COUNT, STATE_SHAPE, TaxiState
-from .parser import given_settings
-from .terminal import STOP_SIGNALS, run_with_progress, save, saving, show
+from .parser import flag_for, given_settings
+from .shelter import Shelter
+from .terminal import quoted, run_with_progress, save, show
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
+    """Train a taxi, or open one, and judge it."""
     explained, start = (_state(flag, getattr(arguments, flag)) for flag in ("explain", "start"))
-    trips = Whole(0, 300).check("--replay", arguments.replay or 0)
-    model = _build(arguments)
-    worth_saving = model.total_episodes or arguments.out is not None
-    with claimed(arguments.out, "taxi") if worth_saving else contextlib.nullcontext() as folder:
-        with patient_interrupt(*STOP_SIGNALS) as interrupt:
-            run_with_progress(model.slices(), model.total_episodes, "episodes", interrupt)
+    trips = Whole(0, 300).check("--replay", 0 if arguments.replay is None else arguments.replay)
+    given = given_settings(arguments, TaxiSettings)
+    saved = None if arguments.policy is None else load_taxi_run(arguments.policy)
+    for note in saved.notes if saved else []:
+        print(note)
+
+    shelter = Shelter()
+    if saved and not given.keys() & {"episodes", "preset"}:
+        taxi = saved.only_policy(rainy=given.get("rainy", saved.world.rainy))
+        by_chance = trips > 0 or (start is not None and taxi.world.rainy)
+        _refuse_unused(given, by_chance, explained is not None)
+        seed = given.get("run_seed", secrets.randbits(32)) if by_chance else 0
+        with _folder(arguments, trains=False) as folder:
             if folder:
-                with saving():
-                    save(folder, taxi_files(model))
-        if folder and model.episodes_done and not arguments.no_report:
-            from ..analysis.figures.taxi_charts import taxi_figure
+                save(folder, taxi.files())
+        show(taxi_words.describe_taxi(taxi) | ({"Trips' seed": seed} if by_chance else {}))
+    else:
+        model = TaxiModel(**given) if saved is None else _continued(saved, given)
+        with _folder(arguments, trains=model.total_episodes > 0) as folder:
+            taxi, seed = _train(model, folder, shelter), model.seed
+        show(taxi_words.describe_taxi(taxi))
+    if folder:
+        _show_saved(taxi, folder, draws=not arguments.no_report)
+    shelter.raise_first(f"The run is saved in {folder}, with {words.count(len(taxi.episodes), 'episode')}.")
 
-            write_files(folder, {"report.png": taxi_figure(model).png()})
-
-    world, values, summary = model.world, model.policy.values, model.summary()
-    if model.total_episodes:
-        work = f"{words.count(summary['episodes'], 'episode')}, {summary['steps']:,} steps"
-        show({"Trained": f"{work} in {words.duration(model.seconds)}"})
-    show(
-        taxi_words.describe_judgement(world, summary) | {"Seed": model.seed} | ({"Saved in": folder} if folder else {})
-    )
-    if model.running:
-        show({"Interrupted": f'go on with: smartcab taxi --policy "{folder}" --episodes N'})
-    judgement = world.judge(values)
-    failing = judgement.starts[~judgement.solved].tolist()
-    if failing:
-        print(
-            f"\n{words.count(len(failing), 'start')} may never deliver, marked x. Watch one with --start {failing[0]}."
-        )
-        print(taxi_words.show_failing_starts(world, judgement))
-    starts = [*np.random.default_rng(model.seed).choice(world.starts, trips, replace=False).tolist(), start]
-    for state in (state for state in starts if state is not None):
-        print(f"\n{taxi_words.tell_trip(world, world.trip(values, state, model.rng))}\n{taxi_words.MAP_KEY}")
+    failing = _show_failing_starts(taxi)
+    _show_trips(taxi, trips, start, np.random.default_rng(seed))
     if explained is not None:
-        print(f"\n{taxi_words.explain_state(world, values, model.settings.gamma, explained)}")
-    return summary | {"failing_starts": failing, "out": folder and str(folder), "interrupted": model.running}
+        gamma = given.get("gamma", taxi.settings.get("gamma", TaxiSettings.gamma))
+        print(f"\n{taxi_words.explain_state(taxi.world, taxi.policy.values, gamma, explained)}")
+    return taxi.summary | {"failing_starts": failing, "out": folder and str(folder), "interrupted": not taxi.complete}
 
 
-def _build(arguments: Namespace) -> TaxiModel:
-    settings = given_settings(arguments, TaxiSettings)
-    if arguments.policy is None:
-        return TaxiModel(**settings)
-    policy, carried = load_taxi(arguments.policy)
-    if not settings.keys() & {"episodes", "preset"} and (unused := settings.keys() - {"run_seed", "rainy"}):
-        raise SmartcabError(f"{min(unused)} has no effect on a saved policy: add --episodes to train it further.")
-    inherited = {"rainy": carried["rainy"]} if "preset" in settings else carried | {"episodes": 0}
-    return TaxiModel(policy=policy, **inherited | settings)
+def _refuse_unused(given: dict[str, Any], by_chance: bool, explains: bool) -> None:
+    """Of the settings given with a policy that is only judged."""
+    if "run_seed" in given and not by_chance:
+        raise SmartcabError(
+            "--seed has no effect on a saved policy, which is judged exactly: add --replay or --episodes."
+        )
+    if unused := given.keys() - {"run_seed", "rainy"} - ({"gamma"} if explains else set()):
+        raise SmartcabError(
+            f"{flag_for(min(unused))} has no effect on a saved policy: add --episodes to train it further."
+        )
+
+
+def _continued(saved: TaxiRun, given: dict[str, Any]) -> TaxiModel:
+    if "initial_q" in given:
+        raise SmartcabError("--initial-q has no effect with --policy, which gives every Q-value.")
+    inherited = {"rainy": saved.world.rainy} if "preset" in given else saved.continuation()
+    return TaxiModel(policy=saved.policy, **inherited | given)
+
+
+def _folder(arguments: Namespace, trains: bool) -> contextlib.AbstractContextManager[Path | None]:
+    return claimed(arguments.out, "taxi") if trains or arguments.out is not None else contextlib.nullcontext()
+
+
+def _train(model: TaxiModel, folder: Path | None, shelter: Shelter) -> TaxiRun:
+    """However it ends, what was finished is saved in `folder`."""
+    with shelter.from_signals():
+        with shelter.attempt():
+            run_with_progress(model.slices(), model.total_episodes, "episodes", shelter.stop)
+        if not model.episodes_done:
+            shelter.raise_first()  # there is nothing to lose, and the folder stays free for the next try
+        with shelter.attempt():
+            zero_non_finite(model.policy.values)
+        taxi = TaxiRun.of(model)
+        if folder:
+            save(folder, taxi.files())
+    return taxi
+
+
+def _show_saved(taxi: TaxiRun, folder: Path, draws: bool) -> None:
+    show({"Saved in": folder})
+    if not taxi.complete:
+        show({"Interrupted": f"go on with: smartcab taxi --policy {quoted(folder)} --episodes N"})
+    if draws:
+        from ..analysis.figures.taxi_charts import taxi_figure
+
+        write_files(folder, {"report.png": taxi_figure(taxi).png()})
+
+
+def _show_failing_starts(taxi: TaxiRun) -> list[int]:
+    failing = taxi.judgement.starts[~taxi.judgement.solved].tolist()
+    if failing:
+        starts = words.count(len(failing), "start")
+        print(f"\n{starts} may never deliver, marked x. Watch one with --start {failing[0]}.")
+        print(taxi_words.show_failing_starts(taxi.world, taxi.judgement))
+    return failing
+
+
+def _show_trips(taxi: TaxiRun, trips: int, start: int | None, rng: np.random.Generator) -> None:
+    world = taxi.world
+    for state in [*rng.choice(world.starts, trips, replace=False).tolist(), *([] if start is None else [start])]:
+        print(f"\n{taxi_words.tell_trip(world, world.trip(taxi.policy.values, state, rng))}\n{taxi_words.MAP_KEY}")
 
 
 def _state(flag: str, text: str | None) -> int | None:

@@ -1,48 +1,52 @@
 """What the commands share: progress, printing and saving."""
 
-import signal
+import os
+import shlex
 import tempfile
 import threading
 from argparse import Namespace
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from ..analysis.files.storage import new_folder, write_files
 from ..analysis.text.progress import progress_bar
 from ..engine.errors import SmartcabError
-from ..model.interrupts import patient_interrupt
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def show(lines: Mapping[str, Any]) -> None:
+    """Each text after its label."""
     for label, text in lines.items():
         print(f"{label:<12} {text}")
 
 
+def quoted(path: Path) -> str:
+    """As one word of a command that the user may paste."""
+    word = f".{os.sep}{path}" if str(path).startswith("-") else str(path)
+    return f'"{word}"' if os.name == "nt" else shlex.quote(word)
+
+
 def show_list(title: str, items: Iterable[str]) -> None:
+    """Numbered, and nothing if there are none."""
     items = list(items)
     if items:
         print(f"\n{title}", *(f"{number:>4}. {item}" for number, item in enumerate(items, 1)), "", sep="\n")
 
 
 def show_lessons(lessons: Iterable[str]) -> None:
+    """What the learner says that it learned."""
     show_list("What it learned (the first rule that fits):", lessons)
 
 
-def run_with_progress(slices: Iterable[int], total: int, unit: str, interrupt: threading.Event) -> None:
+def run_with_progress(slices: Iterable[int], total: int, unit: str, stop: threading.Event) -> None:
+    """Work through the slices under a progress bar, until they end or `stop` is set."""
+    if stop.is_set():
+        return
     with progress_bar(total, unit) as bar:
         for done in slices:
             bar.update(done - bar.n)
-            if interrupt.is_set():
+            if stop.is_set():
                 break
-
-
-def saving() -> AbstractContextManager[threading.Event]:
-    """People press Ctrl-C twice, and the second must not cost them the run."""
-    return patient_interrupt(*STOP_SIGNALS, endless=True)
 
 
 def save(folder: Path, files: Mapping[str, str | bytes]) -> None:

@@ -172,7 +172,7 @@ def original_table(features, trials):
         "waypoint,light,left,oncoming",
         "waypoint,light,oncoming,left",
         "right,light,waypoint,left,oncoming",
-        "light,deadline",
+        "light,oncoming,deadline,left",
     ],
 )
 def test_the_values_settle_the_order_of_a_well_trained_table(features):

@@ -15,6 +15,7 @@ from matplotlib.transforms import Affine2D
 from ...agents import MOVES, STATES, Action, Light, State
 from ...agents.state import ACTIONS
 from ..audits import NEVER_VISITED, OPTIMAL, Q_COLUMNS, STATUSES, SUBOPTIMAL, UNSAFE, actions_in
+from ..rule_names import rules_phrase
 from ..text import words
 from . import style
 from .style import INK, MUTED, Page
@@ -35,9 +36,10 @@ def _map_cell(state: State) -> tuple[int, int]:
 def policy_map(audited: pd.DataFrame, title: str = "What the cab would do") -> Page:
     """Every state of an `audit`, as one square."""
     figure = Page(14, 7.6)
-    counts = f"Of {len(audited)} states, {audited['safe'].sum()} are safe and {audited['optimal'].sum()} optimal."
+    counts = f"Of {len(audited)} states, {audited['safe'].sum()} are safe and {audited['optimal'].sum()} optimal"
     figure.headline(
-        style.shorten(title, 85), f"{counts} Each square is a state, and shows the action with the highest Q-value."
+        style.shorten(title, 85),
+        f"{counts}{_under(audited)}. Each square is a state, and shows the action with the highest Q-value.",
     )
     axes = figure.add_axes((0.01, 0.08, 0.98, 0.8))
     axes.set_axis_off()
@@ -70,6 +72,10 @@ def policy_map(audited: pd.DataFrame, title: str = "What the cab would do") -> P
     key = "   ".join(f"{GLYPHS[action]} {action if action else 'wait'}" for action in Action)
     figure.text(0.985, 0.035, f"{key}   ? a tie   {_INTENT_GLYPHS[Action.NONE]} no car", ha="right", size=11, color=INK)
     return figure
+
+
+def _under(audited: pd.DataFrame) -> str:
+    return f" under {rules_phrase(audited.attrs['rules'])}" if "rules" in audited.attrs else ""
 
 
 def _note_cell(row: Any, image: np.ndarray, marks: dict[tuple[str, str], list[tuple[int, int]]]) -> None:
@@ -128,7 +134,10 @@ def gallery(audited: pd.DataFrame, wrong: bool = False, count: int = 8, seed: in
         else f"{len(shown)} states, at random"
     )
     explanation = "The yellow cab drives up the page, and its dashed arrow is its waypoint. The bars are its Q-values."
-    figure.headline(*((title, explanation) if len(shown) else ("No state is wrong",)))
+    if len(shown):
+        figure.headline(title + _under(audited), explanation)
+    else:
+        figure.headline("No state is wrong" + _under(audited))
     for place, row in enumerate(shown.itertuples()):
         left, bottom = 0.02 + place % 4 * 0.245, (rows - 1 - place // 4) * 4.3
         _draw_intersection(figure.add_axes((left, (bottom + 1.35) / height, 0.225, 2.4 / height)), row)

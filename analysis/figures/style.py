@@ -1,6 +1,7 @@
 """The look that all figures share. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
 
 import io
+import warnings
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -27,7 +28,9 @@ class Page(Figure):
 
     def png(self) -> bytes:
         buffer = io.BytesIO()
-        self.savefig(buffer, format="png", pil_kwargs={"compress_level": 3})
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # a run's name may be in a script that the font lacks
+            self.savefig(buffer, format="png", pil_kwargs={"compress_level": 3})
         return buffer.getvalue()
 
     _repr_png_ = png

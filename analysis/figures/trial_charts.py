@@ -1,5 +1,6 @@
 """Did the cab learn? The report's panels, for one run or several side by side."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,11 +8,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ...agents import STATES
 from ...engine.errors import SmartcabError
 from ..curves import learning_curves
+from ..files.names import distinct_names
 from ..files.runs import Run
 from ..grades import on_time_interval
+from ..rule_names import rules_phrase
 from ..text import words
 from . import style
 from .style import INK, MUTED, Page, dress
@@ -44,7 +46,7 @@ def report_figure(run: Run | pd.DataFrame) -> Page:
 def comparison_figure(runs: Sequence[Run]) -> Page:
     """A column for each run. The curves of a row share their scale."""
     if len(runs) > MOST_COMPARED:
-        raise SmartcabError(f"At most {MOST_COMPARED} runs fit side by side, not {len(runs)}. Try smartcab sweep.")
+        raise SmartcabError(f"At most {MOST_COMPARED} runs fit side by side, not {len(runs)}. Try a sweep.")
     width = 4.6 * len(runs) + 0.8
     figure = Page(width, 17)
     figure.headline(
@@ -59,12 +61,12 @@ def comparison_figure(runs: Sequence[Run]) -> Page:
         "wspace": 0.22,
     }
     grid = figure.subplots(6, len(runs), squeeze=False, height_ratios=[1, 0.7, 1, 1, 1, 1], gridspec_kw=layout)
-    for run, column in zip(runs, grid.T, strict=True):
+    for run, name, column in zip(runs, distinct_names(runs), grid.T, strict=True):
         panels = _Panels(run)
         order = (panels.grades, panels.interval, panels.bad_actions, panels.reward, panels.on_time, panels.rates)
         for draw, axes in zip(order, column, strict=True):
             draw(axes)
-        dress(column[0], style.shorten(run.name, 40))
+        dress(column[0], style.shorten(name, 40))
     widest = min((axes.get_xlim() for axes in grid[1] if axes.axison), default=(0, 1))
     for axes in grid[1]:
         axes.set_xlim(widest)
@@ -93,7 +95,7 @@ class _Panels:
             words.count(self.summary[f"{key}_trials"], f"{name} trial")
             for key, name in (("train", "training"), ("test", "test"))
         ]
-        diamonds = "; a diamond is the mean of the test trials" * (self.tested is not None)
+        diamonds = "" if self.tested is None else "; a diamond is the mean of the test trials"
         window = words.count(self.curves.attrs["window"], "trial")
         return f"{' and '.join(counts)}. Curves are rolling means over {window}{diamonds}."
 
@@ -177,13 +179,25 @@ class _Panels:
         else:
             for x, name in ((0.25, "safety"), (0.75, "reliability")):
                 grade = self.summary[name]
-                axes.text(x, 0.62, grade, size=52, weight="bold", color=_GRADE_COLOURS[grade[0]], **centred)
-                axes.text(x, 0.32, name.capitalize(), size=13, color=INK, **centred)
-        facts = [f"from {words.count(self.summary['test_trials'], 'test trial')}"] * bool(self.summary["safety"])
-        if "safe_states" in self.summary:
-            safe, optimal = self.summary["safe_states"], self.summary["optimal_states"]
-            facts.append(f"of {len(STATES)} states, {safe} safe and {optimal} optimal")
-        axes.text(0.5, 0.08, "\n".join(facts), size=11.5, color=MUTED, linespacing=1.5, **centred)
+                axes.text(x, 0.7, grade, size=52, weight="bold", color=_GRADE_COLOURS[grade[0]], **centred)
+                axes.text(x, 0.4, name.capitalize(), size=13, color=INK, **centred)
+        centred["va"] = "top"
+        axes.text(0.5, 0.25, "\n".join(self._facts()), size=11.5, color=MUTED, linespacing=1.35, **centred)
+
+    def _facts(self) -> list[str]:
+        """What the grades and the audit come from."""
+        summary, judged_by = self.summary, self.run.judged_by
+        facts = []
+        if summary["safety"]:
+            facts.append(f"from {words.count(summary['test_trials'], 'test trial')}")
+            if judged_by["rules"] != judged_by["audit_rules"]:
+                facts.append(f"under {rules_phrase(judged_by['rules'])};")
+        if summary.get("safe_states") is not None:
+            safe, optimal = summary["safe_states"], summary["optimal_states"]
+            facts.append(f"of {summary['states']} states, {safe} safe and {optimal} optimal")
+        if judged_by["audit_rules"]:
+            facts.append(f"under {rules_phrase(judged_by['audit_rules'])}")
+        return [textwrap.shorten(fact, 52, placeholder="\N{HORIZONTAL ELLIPSIS}") for fact in facts]
 
     def interval(self, axes: Axes) -> None:
         dress(axes, "On time in testing, with 95% interval")

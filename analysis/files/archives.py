@@ -2,6 +2,7 @@
 
 import contextlib
 import lzma
+import re
 import tempfile
 import zipfile
 import zlib
@@ -14,6 +15,7 @@ from .storage import RUN_FILE, RUN_FILES, PathLike, first_bytes
 LARGEST_UNPACKED = 100 * 1024**2
 
 _ZIP_MARK = b"PK\x03\x04"
+_ARRAY = re.compile(r"\w{1,99}\.npy")  # numpy.savez writes a zip of these
 
 
 @contextlib.contextmanager
@@ -45,12 +47,12 @@ def _unpack(path: Path, folder: Path) -> list[Path]:
         with zipfile.ZipFile(path) as archive:
             for member in archive.infolist():
                 name = PurePosixPath(member.filename.replace("\\", "/")).name
-                if name not in RUN_FILES:
+                if name not in RUN_FILES and not _ARRAY.fullmatch(name):
                     continue
                 if member.file_size > LARGEST_UNPACKED:
                     raise SmartcabError(f"{path} holds a {name} of over {LARGEST_UNPACKED >> 20} MB: unpack it first.")
-                if folder / name in files:
-                    raise SmartcabError(f"{path} holds more than one run: unpack it, and name one.")
+                if folder / name in files or (files and _ARRAY.fullmatch(name)):
+                    raise SmartcabError(f"{path} holds more than one run or table: unpack it, and name one.")
                 files.append(folder / name)
                 with archive.open(member) as packed:
                     files[-1].write_bytes(packed.read(member.file_size))

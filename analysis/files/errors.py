@@ -40,9 +40,12 @@ class AmbiguousTableError(SmartcabError):
 class NeedsCodeError(SmartcabError):
     """A saved `setting` names the user's code. Give it again, or give the `stock` value."""
 
-    def __init__(self, message: str, setting: str = "", stock: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, reason: str, setting: str = "", stock: str = "") -> None:
+        super().__init__(reason)
         self.setting, self.stock = setting, stock
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} Give {self.setting} again to use that code, or set it to {self.stock}."
 
 
 class WrongProblemError(SmartcabError):

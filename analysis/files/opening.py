@@ -7,8 +7,9 @@ from typing import Any
 from ...engine.errors import SmartcabError
 from .archives import known_as, opened
 from .kinds import is_taxi
+from .names import run_name, run_path
 from .runs import Run, load_run
-from .storage import PathLike, run_name
+from .storage import PathLike
 from .taxi_runs import TaxiRun, load_taxi_run
 
 
@@ -21,7 +22,7 @@ def open_run(path: PathLike, rules: Any = None, features: Any = None) -> Run | T
             run = load_taxi_run(source)
         else:
             raise SmartcabError(f"{path} is a taxi's, and the taxi has no {'features' if rules is None else 'rules'}.")
-    run.name = run_name(path)
+    run.name, run.path = run_name(path), run_path(path)
     return run
 
 
@@ -32,5 +33,5 @@ def open_upload(name: str, content: bytes, rules: Any = None, features: Any = No
         path.write_bytes(content)
         with known_as(path, name):
             run = open_run(path, rules, features)
-    run.name = name
+    run.name, run.path = name, None
     return run

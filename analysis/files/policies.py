@@ -1,12 +1,15 @@
 """A saved policy: a Q-table, with what it was trained under. Opening one runs none of the user's code."""
 
-from dataclasses import dataclass, field
+import contextlib
+import copy
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from ...agents import STATES, Action, Outcome, QTable, RuleSet
+from ...agents import STATES, Action, Learner, Outcome, QTable
 from ...agents.learning.features import DEADLINE
 from ...agents.rulebook import Rulebook
 from ...agents.state import FEATURE_VALUES
@@ -15,15 +18,28 @@ from ...model import Settings, SmartcabModel
 from ...model.settings import components as parts
 from ...model.settings.declarations import DRIVERS, ORIGINAL_WORLD, RULES, WORLD_SETTINGS
 from ...model.tables import rulebook_for
+from ..audits import audit_summary
+from ..rule_names import has_own_time_penalty, name_rules, stock_rulebooks
 from .archives import opened
 from .errors import NeedsCodeError, WrongProblemError
 from .key_orders import settle
-from .kinds import is_taxi
+from .kinds import is_taxi, kind_of
 from .original_tables import is_original_table, read_original_table
-from .q_rows import fill_table, stored_rows
-from .storage import POLICY_FILE, PathLike, count_rows, first_bytes, number_rows, read_text, stamped, unstamped
+from .q_rows import fill_table, stored_rows, zero_non_finite
+from .storage import (
+    POLICY_FILE,
+    PathLike,
+    check_actions,
+    count_rows,
+    number_rows,
+    read_text,
+    stamped,
+    unstamped,
+)
 
 ONLY_THE_TABLE = "Only the Q-table is saved and audited, not what your code remembers or chooses by itself."
+
+Attempt = Callable[[], contextlib.AbstractContextManager[Any]]
 
 _WORDS = {name: {str(value): value for value in values} for name, values in FEATURE_VALUES.items()}
 _OUTCOMES = {str(outcome): outcome for outcome in Outcome}
@@ -31,6 +47,8 @@ _OUTCOMES = {str(outcome): outcome for outcome in Outcome}
 
 @dataclass
 class Policy:
+    """A Q-table, with what it was trained under."""
+
     q_table: QTable
     rules: Rulebook  # what it is judged by
     settings: dict[str, Any]  # what it was trained under, as plain values
@@ -39,15 +57,40 @@ class Policy:
     notes: list[str] = field(default_factory=list)  # what was assumed in reading it
 
     @classmethod
-    def of(cls, model: SmartcabModel) -> Self:
-        cab, settings = model.cab, parts.describe(model.settings)
-        for name in ("rules", "planner", "learner"):
-            if (part := getattr(cab, name)) is not model.cab_parts[name]:  # the cab's class brought its own
-                settings[name] = parts.label(Settings.declared()[name].metadata["kind"], part)
-        own_time_penalty = getattr(cab.rules.time_penalty, "__func__", None) is not RuleSet.time_penalty
-        return cls(cab.q_table, cab.rulebook, settings, own_time_penalty, cab.learner.explain())
+    def of(cls, model: SmartcabModel, attempt: Attempt = contextlib.nullcontext) -> Self:
+        """The cab's policy as it is now. Whatever a user's code can make fail is done in an `attempt`."""
+        cab = model.cab
+        policy = cls(cab.q_table, cab.rulebook, settings_of(model), has_own_time_penalty(cab.rules))
+        if not np.isfinite(cab.q_table.values).all():
+            policy.q_table = copy.deepcopy(cab.q_table)
+            with attempt():
+                zero_non_finite(policy.q_table.values)
+        with attempt():
+            policy.lessons = lessons_of(cab.learner)
+        return policy
+
+    @property
+    def rules_name(self) -> str:
+        """What it is judged by, named by its table."""
+        return name_rules(self.rules, self.own_time_penalty)
+
+    def judged_by(self, rules: Any) -> Self:
+        """The same Q-table under other rules: anything that the `rules` setting takes."""
+        settings = Settings(rules=rules)
+        rule_set = parts.instance_for(settings, "rules")
+        return replace(
+            self,
+            rules=rulebook_for(rule_set),
+            settings=self.settings | {"rules": parts.describe(settings)["rules"]},
+            own_time_penalty=has_own_time_penalty(rule_set),
+        )
+
+    def audit_summary(self) -> dict[str, int | None]:
+        """Its `states`, `safe_states` and `optimal_states`."""
+        return audit_summary(self.q_table, self.rules)
 
     def to_json(self) -> str:
+        """The text of `policy.json`."""
         if not np.isfinite(self.q_table.values).all():
             raise SmartcabError("The Q-table holds a value that is not a finite number, so it cannot be saved.")
         features, rows = stored_rows(self.q_table)
@@ -89,7 +132,8 @@ class Policy:
 
     def continuation(self, **given: Any) -> dict[str, Any]:
         """The same, with the way that it learned. The schedules start afresh."""
-        return self._inherit((*WORLD_SETTINGS, "features", *self._learning()), given)
+        learning = self._learning() if given.get("train_trials") != 0 else ()
+        return self._inherit((*WORLD_SETTINGS, "features", *learning), given)
 
     def stock_learning(self) -> dict[str, Any]:
         """The way that it learned, as far as that needs no code."""
@@ -97,7 +141,9 @@ class Policy:
 
     def _learning(self) -> dict[str, Any]:
         names = ("explore", "alpha", "gamma", *(() if self.settings.get("learner") in DRIVERS else ("learner",)))
-        return {name: self.settings[name] for name in names if name in self.settings}
+        # Defaults are left out, as a model may refuse a setting that it has no use for.
+        saved = {name: self.settings[name] for name in names if name in self.settings}
+        return {name: value for name, value in saved.items() if value != getattr(Settings, name)}
 
     def needs_code(self) -> list[str]:
         """The settings of its world that only the user's code can restore."""
@@ -114,16 +160,22 @@ class Policy:
         saved = {name: self.settings[name] for name in names if name in self.settings and name not in settled}
         if "rules" in saved and not self.own_time_penalty:
             saved["rules"] = self._recorded_rules()
+        elif saved.get("rules") in RULES.names and not self._has_live_rules():
+            saved["rules"] = f"edited {saved['rules']}{parts.IN_PYTHON}"  # its time penalty was in agents/rules.py
         for name, value in saved.items():
             if parts.is_code(value):
                 stock = ",".join(self.q_table.features) if name == "features" else Settings.stock_name(name)
                 raise NeedsCodeError(
-                    f"This policy was trained with {name} {value}, and opening a run never runs code by itself. "
-                    f"Give {name} again to use that code, or set it to {stock}.",
+                    f"This policy was trained with {name} {value}, and opening a run never runs code by itself.",
                     name,
                     stock,
                 )
         return saved | given
+
+    def _has_live_rules(self) -> bool:
+        """Whether the stock name in its settings gives, here and now, the rules that it was trained under."""
+        live = self.judged_by(self.settings["rules"])
+        return live.own_time_penalty == self.own_time_penalty and live.rules.agrees_with(self.rules)
 
     def _recorded_rules(self) -> Rulebook | str:
         name = self.settings["rules"]
@@ -132,6 +184,37 @@ class Policy:
         rulebook = Rulebook(self.rules.outcomes, self.rules.rewards, self.rules.noise)
         rulebook.label = f"changed {name}{parts.IN_PYTHON}" if name in RULES.names else name
         return rulebook
+
+
+def settings_of(model: SmartcabModel) -> dict[str, Any]:
+    """A model's settings as plain values, with the parts that its cab really has."""
+    cab, settings = model.cab, parts.describe(model.settings)
+    for name in ("rules", "planner", "learner"):
+        if (part := getattr(cab, name)) is not model.cab_parts[name]:  # the cab's class brought its own
+            settings[name] = parts.label(Settings.declared()[name].metadata["kind"], part)
+    # A saved table of rules does not say that it gave the other cars different ones.
+    if settings["dummy_rules"] is None and settings["rules"] != rules_name_of(model):
+        theirs = cab.rules.for_dummies()
+        if theirs is not cab.rules:
+            settings["dummy_rules"] = parts.label(RULES, theirs)
+    return settings
+
+
+def rules_name_of(model: SmartcabModel) -> str:
+    """What the model's cab is judged by, named by its table."""
+    return name_rules(model.cab.rulebook, has_own_time_penalty(model.cab.rules))
+
+
+def lessons_of(learner: Learner) -> list[str]:
+    """What `explain()` returns, as sentences. It is a user's code, and may return anything."""
+    said: Any = learner.explain()
+    if isinstance(said, np.ndarray):
+        said = said.tolist()
+    if said is None:
+        return []
+    if isinstance(said, Mapping):
+        return [f"{key}: {value}" for key, value in said.items()]
+    return [str(lesson) for lesson in said] if isinstance(said, Iterable) and not isinstance(said, str) else [str(said)]
 
 
 def load_policy(path: PathLike, rules: Any = None, features: Any = None) -> Policy:
@@ -157,19 +240,19 @@ def refuse_taxi(source: Path, name: object) -> None:
 
 def key_order(path: PathLike, features: Any) -> Any:
     """Where the `features` setting doubles as the order of the original's keys: it, if this is such a table."""
-    start = first_bytes(Path(path)).decode(errors="replace") if Path(path).is_file() else ""
-    return features if is_original_table(start) else None
+    return features if kind_of(Path(path)) == "original table" else None
 
 
 def parse_policy(text: str, source: object, rules: Any = None, features: Any = None) -> Policy:
+    """As `load_policy`, from a file's text. Errors call it `source`."""
     features = Settings.parse("features", features)
     if is_original_table(text):
-        judge = None if rules is None else (parts.describe(Settings(rules=rules))["rules"], rulebook_for(rules))
+        judge = None if rules is None else rulebook_for(rules)
         table, name, notes = settle(read_original_table(text, source), source, features, judge)
-        policy = Policy(table, judge[1] if judge else rulebook_for(name), ORIGINAL_WORLD | {"rules": name}, notes=notes)
+        policy = Policy(table, stock_rulebooks()[name], ORIGINAL_WORLD | {"rules": name}, notes=notes)
     elif text.lstrip().startswith("{"):
         policy = _from_json(text, source)
-        if features and set(features) != set(policy.q_table.features):
+        if features is not None and set(features) != set(policy.q_table.features):
             raise SmartcabError(
                 f"{source} names its own features, {','.join(policy.q_table.features)}, so it takes no others."
             )
@@ -181,15 +264,13 @@ def parse_policy(text: str, source: object, rules: Any = None, features: Any = N
         raise SmartcabError(f"{source} is empty.")
     else:
         raise SmartcabError(f"{source} is not a policy: expected a run's {POLICY_FILE} or the original's sim_*.txt.")
-    if rules is not None:
-        policy.rules = rulebook_for(rules)
-        policy.settings["rules"] = parts.describe(Settings(rules=rules))["rules"]
-    return policy
+    return policy if rules is None else policy.judged_by(rules)
 
 
 def _from_json(text: str, source: object) -> Policy:
     with unstamped("policy", text, source) as document:
         features = Settings.parse("features", document["features"])
+        check_actions(document, [str(action) for action in Action])
         states, verdicts = document["states"], document["rules"]
         table = fill_table(
             features,
@@ -202,7 +283,7 @@ def _from_json(text: str, source: object) -> Policy:
             raise ValueError(f"its rules do not list the {len(STATES)} states in order")
         outcomes = [[_OUTCOMES[word] for word in entry["outcome"]] for entry in verdicts]
         rulebook = Rulebook(outcomes, number_rows(verdicts, "reward", len(Action)), document["noise"])
-        lessons = [str(lesson) for lesson in document["lessons"]]
+        lessons = [str(lesson) for lesson in document["lessons"] or ()]
         return Policy(
             table, rulebook, plain_settings(document["settings"]), bool(document["own_time_penalty"]), lessons
         )

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from ...agents import STATES, QTable
 from ...agents.learning.features import DEADLINE
 from ...agents.state import FEATURE_VALUES
+from ...engine.errors import SmartcabError
 from ...engine.trips import TICKS_PER_BLOCK
 from ...model.settings.declarations import LONGEST_SIDE
+from ..text.words import count
 
 LONGEST_DEADLINE = LONGEST_SIDE * TICKS_PER_BLOCK
 
@@ -34,6 +36,16 @@ def stored_rows(q_table: QTable) -> tuple[list[str], list[Row]]:
     return features, rows
 
 
+def zero_non_finite(values: NDArray[np.float64]) -> None:
+    """Set the Q-values that no file can hold to 0, so that the rest can be saved, and raise if there were any."""
+    bad = ~np.isfinite(values)
+    if bad.any():
+        values[bad] = 0
+        raise SmartcabError(
+            f"The learner left {count(bad.sum(), 'Q-value')} infinite or not a number. They count as 0."
+        )
+
+
 def fill_table(
     features: Sequence[str],
     keys: Sequence[tuple[Any, ...]],
@@ -41,6 +53,7 @@ def fill_table(
     visits: NDArray[np.int64],
     longest_deadline: int = 0,
 ) -> QTable:
+    """The opposite of `stored_rows`."""
     place = features.index(DEADLINE) if DEADLINE in features else None
     deadlines = [0 if place is None else key[place] for key in keys]
     if not all(type(ticks) is int and 0 <= ticks <= LONGEST_DEADLINE for ticks in (*deadlines, longest_deadline)):

@@ -20,6 +20,24 @@ _MINUS_SIGN = "\N{MINUS SIGN}"
 _FRACTIONS = ("epsilon", "alpha", "reward", "net_reward")
 
 
+def plain_numbers(cells: Any) -> np.ndarray:
+    """A series of cells as numbers, with NaN for any that is not one."""
+    try:
+        return np.asarray(cells, float)  # Python's own reading: that of pandas 2 can be out in the last digit
+    except ValueError:
+        text = cells.astype(str).str.strip().str.replace(_MINUS_SIGN, "-")
+        if _has_decimal_commas(text):
+            text = text.str.replace(",", ".")
+        return np.asarray(pd.to_numeric(text, errors="coerce"), float)
+
+
+def _has_decimal_commas(text: Any) -> bool:
+    """Some comma cannot be marking thousands, and no number has a decimal point."""
+    with_comma = text[text.str.fullmatch(r"[-+]?[\d,]*,\d+([eE][-+]?\d+)?", na=False)]
+    thousands = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+    return not thousands.all() and not text.str.match(r"[-+]?[\d,]*\.\d", na=False).any()
+
+
 def _column_name(cell: str) -> str:
     return re.sub(r"[^a-z0-9]", "", cell.lower())
 
@@ -65,7 +83,7 @@ class Sheet:
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 low_memory=False,
-                dtype=dict.fromkeys(_FRACTIONS, object),  # see `numbers`
+                dtype=dict.fromkeys(_FRACTIONS, object),  # see `plain_numbers`
             )
         except pd.errors.ParserError as error:
             cause = "it is cut off inside a quoted field" if "EOF" in str(error) else "a row has too many fields"
@@ -88,23 +106,9 @@ class Sheet:
         raise SmartcabError(f"{self._path}, line {row.name}: {complaint}.{hint}")
 
     def numbers(self, column: str) -> np.ndarray:
-        values = self._rows[column]
-        try:
-            numbers = np.asarray(values, float)  # Python's own reading: pandas 2 can be out in the last digit
-        except ValueError:
-            text = values.astype(str).str.strip().str.replace(_MINUS_SIGN, "-")
-            if self._has_decimal_commas(text):
-                text = text.str.replace(",", ".")
-            numbers = np.asarray(pd.to_numeric(text, errors="coerce"), float)
+        numbers = plain_numbers(self._rows[column])
         self.refuse(~np.isfinite(numbers), "not a plain number", column)
         return numbers
-
-    @staticmethod
-    def _has_decimal_commas(text: Any) -> bool:
-        """Some comma cannot be marking thousands, and no value has a decimal point."""
-        with_comma = text[text.str.contains(",", regex=False, na=False)]
-        thousands = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
-        return not thousands.all() and not text.str.contains(".", regex=False, na=False).any()
 
     def wholes(self, column: str) -> np.ndarray:
         if self._rows[column].dtype.kind not in "iuf":  # in a whole number, a comma can only mark thousands

@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,8 @@ FORMAT_VERSION = 1
 LARGEST_FILE = 2 * 1024**3
 LOCK = ".lock"
 _STAGING = ".saving-"
+_PICKLE_MARKS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
+_SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xls")
 
 
 def first_bytes(path: Path) -> bytes:
@@ -35,15 +37,8 @@ def first_bytes(path: Path) -> bytes:
         return file.read(8192)
 
 
-def run_name(path: PathLike) -> str:
-    """A folder's name, or a file's with its folder's."""
-    whole = Path(path).resolve()
-    if whole.name == RUN_FILE:
-        whole = whole.parent
-    return whole.name if whole.is_dir() or whole.suffix == ".zip" else f"{whole.parent.name}/{whole.name}"
-
-
 def read_text(path: Path) -> str:
+    """A file's text, or an error that says why there is none."""
     if not path.is_file():
         raise SmartcabError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
     if path.stat().st_size > LARGEST_FILE:
@@ -52,7 +47,10 @@ def read_text(path: Path) -> str:
     if not text or text.isspace():
         raise SmartcabError(f"{path} is empty.")
     if "\0" in text:
-        raise SmartcabError(f"{path} is not UTF-8 text. From a spreadsheet, save it as CSV UTF-8.")
+        if first_bytes(path).startswith(_PICKLE_MARKS):
+            raise SmartcabError(f"{path} is a pickle, which is never loaded, as that could run code. Use CSV or JSON.")
+        advice = " From a spreadsheet, save it as CSV UTF-8." if path.suffix.lower() in _SHEET_SUFFIXES else ""
+        raise SmartcabError(f"{path} is not UTF-8 text.{advice}")
     return text
 
 
@@ -92,7 +90,14 @@ def unstamped(kind: str, text: str, source: object) -> Iterator[dict[str, Any]]:
         raise SmartcabError(f"{source} is damaged: {str(error).rstrip('.')}.") from None
 
 
+def check_actions(document: dict[str, Any], names: Sequence[str]) -> None:
+    """The values of a state come in one order only. Another would be an edit that we could but ignore."""
+    if document["actions"] != ",".join(names):
+        raise ValueError(f"its actions must be {','.join(names)}, in that order, not {str(document['actions'])[:80]}")
+
+
 def number_rows(entries: list[dict[str, Any]], key: str, width: int) -> NDArray[np.float64]:
+    """The `width` finite numbers that each entry has under `key`."""
     rows = [entry[key] for entry in entries]
     if not all(len(row) == width and all(type(value) in (int, float) for value in row) for row in rows):
         raise ValueError(f"each {key} must be {width} numbers")
@@ -103,6 +108,7 @@ def number_rows(entries: list[dict[str, Any]], key: str, width: int) -> NDArray[
 
 
 def count_rows(entries: list[dict[str, Any]], key: str, width: int) -> NDArray[np.int64]:
+    """As `number_rows`, for counts."""
     numbers = number_rows(entries, key, width)
     if ((numbers < 0) | (numbers % 1 != 0) | (numbers > 2**53)).any():
         raise ValueError(f"{key} must be counts")
@@ -115,7 +121,7 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
     with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging:
         for name, content in files.items():
             with Path(staging, name).open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+                file.write(content.encode(errors="replace") if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
         for name in files:

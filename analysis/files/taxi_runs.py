@@ -16,20 +16,22 @@ from ...model.taxi import TaxiPolicy
 from ...model.taxi_world import ACTION_NAMES, STATE_COUNT, Judgement, TaxiWorld, taxi_world
 from .archives import opened
 from .errors import WrongProblemError
-from .kinds import is_taxi
+from .kinds import kind_of
+from .names import run_name, run_path
 from .sheets import Sheet
 from .storage import (
     EPISODES_FILE,
     RUN_FILE,
     TAXI_POLICY_FILE,
     PathLike,
+    check_actions,
     count_rows,
     number_rows,
     read_text,
-    run_name,
     stamped,
     unstamped,
 )
+from .taxi_tables import read_taxi_table
 
 EPISODE_COLUMNS = {"episode": int, "epsilon": float, "alpha": float, "reward": float, "steps": int, "delivered": bool}
 
@@ -45,14 +47,15 @@ class TaxiRun:
     episodes: pd.DataFrame  # empty when only a policy is known
     settings: dict[str, Any] = field(default_factory=dict)  # as plain values; a bare Q-table has none
     complete: bool = True
-    recorded: dict[str, Any] = field(default_factory=dict)  # seed, episodes, steps and seconds, of a whole run
+    recorded: dict[str, Any] = field(default_factory=dict)  # episodes, steps and seconds
     notes: list[str] = field(default_factory=list)  # what was assumed in reading it
+    path: Path | None = None  # where it was opened from
 
     @classmethod
     def of(cls, model: TaxiModel, name: str = "") -> Self:
         """The model as it is now."""
         summary = model.summary()
-        recorded = {key: summary[key] for key in ("seed", "episodes", "steps", "seconds")}
+        recorded = {key: summary[key] for key in ("episodes", "steps", "seconds")}
         name = name or model.settings.preset or f"seed {model.seed}"
         complete = model.episodes_done == model.total_episodes
         return cls(name, model.policy, model.episodes, parts.describe(model.settings), complete, recorded)
@@ -74,12 +77,23 @@ class TaxiRun:
 
     @property
     def summary(self) -> dict[str, Any]:
-        """As `TaxiModel.summary`, less what a policy alone cannot tell."""
-        return {"seed": self.seed, **self.recorded, **self.judgement.summary()}
+        """As `TaxiModel.summary`. A policy alone has no episodes."""
+        return {
+            "seed": self.seed,
+            "episodes": 0,
+            "steps": 0,
+            "seconds": 0.0,
+            **self.recorded,
+            **self.judgement.summary(),
+        }
+
+    def only_policy(self, rainy: bool) -> Self:
+        """The same taxi without its episodes, in this weather."""
+        return type(self)(self.name, self.policy, _no_episodes(), self.settings | {"rainy": rainy}, notes=self.notes)
 
     def continuation(self) -> dict[str, Any]:
         """The settings that carry over to further training. The schedules start afresh."""
-        return {name: self.settings[name] for name in _CARRIED if name in self.settings}
+        return {name: self.settings[name] for name in _CARRIED if self.settings.get(name) is not None}
 
     def files(self) -> dict[str, str]:
         """By name. `run.json` comes last: a folder that has it has them all."""
@@ -110,14 +124,21 @@ def load_taxi(path: PathLike) -> tuple[TaxiPolicy, dict[str, Any]]:
 
 
 def load_taxi_run(path: PathLike) -> TaxiRun:
-    """From a run's folder or zip, or its policy file."""
+    """From a run's folder or zip, its policy file, or a bare Q-table as `.npy`, `.csv` or `.json`."""
+    run = TaxiRun(run_name(path), TaxiPolicy.blank(), _no_episodes(), path=run_path(path))
     with opened(path) as source:
-        if source.is_dir() and (source / RUN_FILE).exists() and not is_taxi(source):
-            raise WrongProblemError(f"{path} is a run of the city, not of the taxi.", "city")
-        policy, settings = _read_policy(source / TAXI_POLICY_FILE if source.is_dir() else source)
-        run = TaxiRun(run_name(path), policy, _no_episodes(), settings)
-        if (source / RUN_FILE).exists():
-            _add_history(run, source)
+        kind = kind_of(source)
+        if kind in ("city", "original table", "trial log"):
+            raise WrongProblemError(f"{path} is from the city, not from the taxi.", "city")
+        if source.is_dir():
+            run.policy, run.settings = _read_policy(source / TAXI_POLICY_FILE)
+            if (source / RUN_FILE).exists():
+                _add_history(run, source)
+        elif kind == "taxi":
+            run.policy, run.settings = _read_policy(source)
+        else:
+            run.policy.values[:], run.notes = read_taxi_table(source)
+            run.policy.visits[:] = run.policy.values != 0  # it counts no visits: each value counts as one
     return run
 
 
@@ -128,7 +149,7 @@ def _no_episodes() -> pd.DataFrame:
 def _add_history(run: TaxiRun, folder: Path) -> None:
     with unstamped("taxi-run", read_text(folder / RUN_FILE), folder / RUN_FILE) as document:
         summary = document["summary"]
-        run.recorded = {key: int(summary[key]) for key in ("seed", "episodes", "steps")}
+        run.recorded = {key: int(summary[key]) for key in ("episodes", "steps")}
         run.recorded["seconds"] = float(summary["seconds"])
         expected = run.recorded["episodes"]
         run.complete = bool(document["complete"]) if "complete" in document else expected >= _planned(run.settings)
@@ -157,6 +178,7 @@ def _planned(settings: dict[str, Any]) -> int:
 
 def _read_policy(path: Path) -> tuple[TaxiPolicy, dict[str, Any]]:
     with unstamped("taxi-policy", read_text(path), path) as document:
+        check_actions(document, ACTION_NAMES)
         policy, states = TaxiPolicy.blank(), document["states"]
         if len(states) != STATE_COUNT:
             raise ValueError(f"it has {len(states)} states, not {STATE_COUNT}")

@@ -1,0 +1,47 @@
+"""Starting a model from a saved policy, for `train` and `evaluate`. No flag may quietly throw the policy away."""
+
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Policy, load_policy
+from ..engine.errors import SmartcabError
+from ..model import Settings, SmartcabModel
+from ..model.settings import components as parts
+from ..model.settings.checks import is_reference
+from ..model.settings.declarations import DRIVERS
+
+
+def is_driver(policy: str) -> bool:
+    """Whether this POLICY argument names a driver, and not a file to open."""
+    return policy in DRIVERS or is_reference(policy)
+
+
+def open_policy(path: str, given: dict[str, Any], features: Any) -> Policy:
+    """Judged by the rules that the run will have."""
+    return load_policy(path, _chosen(given, "rules"), features)
+
+
+def refuse_driver(given: dict[str, Any]) -> None:
+    """A driver does not act on what was learned."""
+    learner = _chosen(given, "learner")
+    if learner is not None and not parts.instance_for(Settings(learner=learner), "learner").learns:
+        flag = f"--learner {learner}" if "learner" in given else f"--preset {given['preset']}"
+        raise SmartcabError(f"{flag} is a driver that does not learn, so it has no use for a policy: drop one of them.")
+
+
+def model_from(policy: Policy, settings: dict[str, Any]) -> SmartcabModel:
+    """A model whose cab starts from this policy."""
+    model = SmartcabModel(**settings, policy=policy.q_table)
+    saved, started = policy.q_table.by_state()[0], model.cab.q_table.by_state()[0]
+    if not np.array_equal(saved, started[: len(saved)]):
+        raise SmartcabError(
+            f"--learner {settings.get('learner')} writes over the Q-table as it starts, so the policy would be lost."
+        )
+    for note in policy.notes:
+        print(note)
+    return model
+
+
+def _chosen(given: dict[str, Any], name: str) -> Any:
+    return given.get(name, Settings.presets.get(given.get("preset", ""), {}).get(name))
