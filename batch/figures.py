@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from ..analysis.figures import style
 from ..analysis.figures.style import INK, MUTED, Page, dress
 from ..analysis.text import words
-from .results import LOWER_IS_BETTER, SweepResult
+from ..model.settings.components import IN_PYTHON
+from .results import LOWER_IS_BETTER, RATES, SweepResult
 from .statistics import FEWEST_FOR_INTERVAL
 
 MOST_LABELS = 12
@@ -17,30 +18,37 @@ MOST_LABELS = 12
 TITLES = {
     "reward_per_tick": "Reward per tick, in testing",
     "on_time_rate": "Share of test trips on time",
-    "safe_states": "Safe states, of 384",
-    "optimal_states": "Optimal states, of 384",
+    "safe_states": "Safe states",
+    "optimal_states": "Optimal states",
     "ticks_per_trial": "Ticks a test trip",
     "train_trials": "Training trials",
     "mean_length": "Steps a trip",
     "mean_return": "Return a trip",
-    "solved_starts": "Starts that deliver, of 300",
-    "optimal_starts": "Optimal starts, of 300",
+    "solved_starts": "Starts that deliver",
+    "optimal_starts": "Optimal starts",
     "steps": "Training steps",
 }
 
 
 def sweep_figure(result: SweepResult) -> Page:
+    """The figure that suits the number of varied settings."""
     varied = [name for name, values in result.vary.items() if len(values) > 1]
     seeds = words.count(len(result.seeds), "seed")
     if len(varied) not in (1, 2):
         return _effects(result, varied, seeds) if varied else _by_seed(result, seeds)
     figure = _page(9)
-    intervals = ", with 95% bootstrap intervals" * (len(varied) == 1 and len(result.seeds) >= FEWEST_FOR_INTERVAL)
+    intervals = ", with 95% intervals" if len(varied) == 1 and len(result.seeds) >= FEWEST_FOR_INTERVAL else ""
     figure.headline(f"The effect of {' and '.join(varied)}", f"Means over {seeds}{intervals}.")
     for name, axes in zip(_drawn(result), figure.subplots(2, 2).flat, strict=True):
-        dress(axes, TITLES[name], varied[-1])
+        dress(axes, _title(result, name), varied[-1])
         (_curve if len(varied) == 1 else _heat_map)(axes, result, varied, name)
     return figure
+
+
+def _title(result: SweepResult, name: str) -> str:
+    """With what a count is out of, if that is the same in every run."""
+    totals = set(result.experiment.out_of(result.runs[result.runs[name].notna()]).get(name, ()))  # pyright: ignore
+    return f"{TITLES[name]}, of {totals.pop():,.0f}" if len(totals) == 1 and name not in RATES else TITLES[name]
 
 
 def _in_order(result: SweepResult, column: str) -> np.ndarray:
@@ -50,7 +58,7 @@ def _in_order(result: SweepResult, column: str) -> np.ndarray:
 
 def _label(value: Any) -> str:
     text = f"{value:,g}" if isinstance(value, float) else f"{value:,}" if type(value) is int else str(value)
-    return style.shorten(text, 28).replace("$", r"\$")
+    return style.shorten(text.replace(IN_PYTHON, ""), 28).replace("$", r"\$")
 
 
 def _mark(axis: Any, places: Any, values: list[Any]) -> None:
@@ -125,7 +133,7 @@ def _effects(result: SweepResult, varied: list[str], seeds: str) -> Page:
             linewidths=0,
         )
         axes.plot(pd.Series(means).groupby(places).mean(), "D-", color=style.BLUE, linewidth=2)
-        dress(axes, TITLES[result.rank_by] * (axes is panels[0]), setting)
+        dress(axes, _title(result, result.rank_by) if axes is panels[0] else "", setting)
         _mark(axes.xaxis, np.arange(len(values)), values)
     for spare in panels[len(varied) :]:
         spare.set_axis_off()
@@ -137,7 +145,7 @@ def _by_seed(result: SweepResult, seeds: str) -> Page:
     figure.headline("How the seeds differ", f"One setting, {seeds}.")
     for name, axes in zip(_drawn(result), figure.subplots(2, 2).flat, strict=True):
         axes.hist(result.runs[name].dropna().to_numpy(float), "sturges", color=style.BLUE, rwidth=0.9)
-        dress(axes, TITLES[name])
+        dress(axes, _title(result, name))
         axes.set_ylabel("seeds", color=MUTED, size=11)
         axes.ticklabel_format(axis="x", useOffset=False)
         axes.locator_params(axis="x", nbins=6)

@@ -9,18 +9,20 @@ from typing import Any
 from ..analysis.files.storage import contents, locked, read_text, stamped, unstamped, write_files
 from ..engine.errors import SmartcabError
 from ..model.settings.checks import Choice
+from .code import differences
 from .experiments import PROBLEMS
 
 SWEEP_FILE, ROWS_FILE = "sweep.json", "rows.jsonl"
 
 
 def read_identity(folder: Path) -> dict[str, Any]:
+    """What the folder's sweep was to run."""
     with unstamped("sweep", read_text(folder / SWEEP_FILE), folder / SWEEP_FILE) as document:
         identity = document["sweep"]
         Choice(PROBLEMS).check("problem", identity["problem"])
         if not (all(values for _, values in identity["vary"]) and len(identity["seeds"])):
             raise ValueError("it has nothing to run")
-        return identity
+        return identity | {"code": dict(identity["code"])}
 
 
 def read_rows(folder: Path) -> Iterator[dict[str, Any]]:
@@ -44,11 +46,7 @@ def journal(folder: Path, identity: dict[str, Any]) -> Iterator[Callable[[dict[s
     """Start this sweep in the folder, or go on with it. Yields a function that saves a row."""
     with locked(folder):
         if (folder / SWEEP_FILE).exists():
-            stored = read_identity(folder)
-            if differing := [key for key in identity if identity[key] != stored.get(key)]:
-                raise SmartcabError(
-                    f"{folder} holds a different sweep (they differ in: {', '.join(differing)}). Choose a new folder."
-                )
+            _check_same(folder, identity)
         elif contents(folder):
             raise SmartcabError(f"{folder} is not empty, and holds no sweep. Choose a new folder.")
         else:
@@ -62,3 +60,13 @@ def journal(folder: Path, identity: dict[str, Any]) -> Iterator[Callable[[dict[s
                 rows.flush()
 
             yield save
+
+
+def _check_same(folder: Path, identity: dict[str, Any]) -> None:
+    stored = read_identity(folder)
+    differing = ", ".join(key for key in identity if key != "code" and identity[key] != stored.get(key))
+    if differing := differing or differences(identity["code"], stored["code"]):
+        raise SmartcabError(
+            f"{folder} holds a different sweep (they differ in {differing}), so their rows cannot be mixed. "
+            "Choose a new folder; load_sweep still opens that one."
+        )

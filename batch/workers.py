@@ -1,117 +1,141 @@
-"""Running tasks: here, in worker processes, or on a Dask cluster. Each way yields (task, result) as they finish."""
+"""Running tasks in worker processes on this machine."""
 
+import contextlib
+import gc
 import itertools
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ProcessPoolExecutor, wait
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
+import loky
+
 from ..engine.errors import SmartcabError
 from ..model.mistakes import explain_error
-from ..model.settings.user_files import pinned_sources
-from .experiments import PROBLEMS
-from .plans import Task
+from ..model.settings.checks import Whole
+from .tasks import DifferentCode, Row, Task, run_task
 
-Finished = Iterator[tuple[Task, dict[str, Any]]]
+Finished = Generator[tuple[Task, Row], None, Any]
 
-CONNECT_SECONDS, WORKER_SECONDS = 10, 60
+MOST_PROCESSES, MOST_PROCESSES_ON_WINDOWS = 512, 61
+DIED = "Its process died: it crashed, exited or was killed."
 
+# A forked worker has Mesa and the compiled code at once; elsewhere, forking is unsafe or missing.
+# Loky's own method is not used: it does not run the script again, so it would miss the script's patches.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
-def run_task(task: Task) -> dict[str, Any]:
-    """The run's summary, or its `error`."""
-    try:
-        settings, sources = pickle.loads(task.settings)
-        pinned_sources.set(sources)
-        return PROBLEMS[task.problem](run_seed=task.seed, **settings).run()
-    except (Exception, SystemExit) as error:
-        return {"error": explain_error(error) or f"{type(error).__name__}: {error}"}
-    finally:
-        pinned_sources.set({})
+_unused = True  # whether this worker has yet to run a task
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def process_count(asked: Any) -> int:
+    """By default, one for each core that this process may use."""
+    most = MOST_PROCESSES_ON_WINDOWS if sys.platform == "win32" else MOST_PROCESSES
+    return min(loky.cpu_count(), most) if asked is None else Whole(1, most).check("processes", asked)
 
 
 def in_processes(tasks: Iterator[Task], processes: int) -> Finished:
-    """If a worker dies, the tasks that were under way are tried again one by one, to find which killed it."""
-    while suspects := (yield from _in_pool(tasks, processes)):
-        for task in suspects:
-            if (yield from _in_pool(iter([task]), 1)):
-                yield task, {"error": "Its process died: it crashed, exited or was killed."}
+    """Yields each task with its row, as they finish. Workers are replaced when one dies or a run changes its code."""
+    postponed: list[Task] = []
+    while True:
+        waiting = iter(postponed)
+        postponed, suspects = yield from _in_pool(itertools.chain(waiting, tasks), processes)
+        postponed += waiting
+        for task in suspects:  # one by one, to find which killed the worker
+            _, died = yield from _in_pool(iter([task]), 1)
+            if died:
+                yield task, {"error": DIED}
+        if not (postponed or suspects):
+            return
 
 
-def _in_pool(tasks: Iterator[Task], processes: int) -> Any:
-    # A forked worker has Mesa and the compiled loop at once; elsewhere, forking is unsafe or missing.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(processes, context, initializer=_follow_parent)
-    under_way: dict[Future[Any], Task] = {}
+def in_a_process(work: Callable[[], None]) -> None:
+    """Try out a user's code where it can leave no mark on the runs that follow."""
+    with _pool(1) as pool:
+        try:
+            pool.submit(_explained, work).result()
+        except BrokenProcessPool:
+            raise SmartcabError(f"A model could not be built from these settings. {DIED}") from None
+
+
+def _in_pool(tasks: Iterator[Task], processes: int) -> Finished:
+    """Returns the tasks that need a new worker, and those that were under way when a worker died."""
+    under_way: dict[Future[Row], Task] = {}
+    postponed: list[Task] = []
+    suspects: list[Task] = []
+    with _pool(processes) as pool:
+        while True:
+            # Only a few tasks are out at a time, so that memory does not grow with the sweep.
+            room = 0 if postponed or suspects else 3 * processes - len(under_way)
+            for task in itertools.islice(tasks, room):
+                try:
+                    under_way[pool.submit(_run, task, START_METHOD)] = task
+                except BrokenProcessPool:
+                    suspects.append(task)
+            if not under_way:
+                return postponed, suspects
+            for future in wait(under_way, return_when=FIRST_COMPLETED).done:
+                task = under_way.pop(future)
+                if isinstance(future.exception(), DifferentCode):
+                    postponed.append(task)
+                elif isinstance(future.exception(), BrokenProcessPool):
+                    suspects.append(task)
+                else:
+                    yield task, future.result()
+
+
+@contextlib.contextmanager
+def _pool(processes: int) -> Iterator[loky.ProcessPoolExecutor]:
+    context = multiprocessing.get_context(START_METHOD)
+    pool = loky.ProcessPoolExecutor(
+        processes, context=context, initializer=_start_worker, initargs=(sys.stdout is sys.stderr,)
+    )
     try:
-        for future in _as_finished(pool, tasks, under_way, 3 * processes):
-            result = future.result()
-            yield under_way.pop(future), result
-    except BrokenProcessPool:
-        return list(under_way.values())
+        try:
+            pool.submit(os.getpid).result()
+        except BrokenProcessPool:
+            raise SmartcabError(
+                'The worker processes cannot start. In a script, call sweep() under `if __name__ == "__main__":`.'
+            ) from None
+        yield pool
     finally:
-        for worker in pool._processes.values():  # or Ctrl-C would wait for their runs to finish
-            worker.kill()
-        pool.shutdown(cancel_futures=True)
-    return []
+        pool.shutdown(kill_workers=True)  # or Ctrl-C would wait for their runs to finish
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+def _start_worker(print_to_stderr: bool) -> None:
+    gc.freeze()  # so that collections do not search, and so copy, all that was imported
+    if print_to_stderr:
+        sys.stdout = sys.stderr
+    # Leave Ctrl-C to the parent, and do not outlive it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent: Any = multiprocessing.parent_process()
     threading.Thread(target=lambda: (parent.join(), os._exit(1)), daemon=True).start()
 
 
-def _as_finished(
-    executor: Executor, tasks: Iterator[Task], under_way: dict[Future[Any], Task], window: int
-) -> Iterator[Future[Any]]:
-    """Only `window` tasks are out at a time, so that memory does not grow with the sweep."""
-    while True:
-        for task in itertools.islice(tasks, window - len(under_way)):
-            try:
-                under_way[executor.submit(run_task, task)] = task
-            except BrokenProcessPool:
-                under_way[Future()] = task  # so that it is tried again with the others
-                raise
-        if not under_way:
-            return
-        yield from wait(under_way, return_when=FIRST_COMPLETED).done
+def _run(task: Task, start_method: str) -> Row:
+    global _unused
+    first, _unused = _unused, False
+    try:
+        return run_task(task, check_code=not (first and start_method == "fork"))  # a new fork is an exact copy
+    except DifferentCode as difference:
+        if not first:
+            raise
+        raise SmartcabError(
+            f"A new worker process differs from this one in {difference}. Workers import the code again, so make any "
+            'change to it above `if __name__ == "__main__":`, and do not edit its files during the sweep.'
+        ) from None
+    finally:
+        sys.stdout.flush()  # a worker ends by being killed
 
 
-def on_cluster(tasks: Iterator[Task], address: str) -> Finished:
-    """Dask itself reruns the tasks of a worker that is lost."""
+def _explained(work: Callable[[], None]) -> None:
     try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise SmartcabError('--scheduler needs Dask: pip install "dask[distributed]".') from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # pyright: ignore
-    except (OSError, ValueError) as error:
-        raise SmartcabError(f"No Dask scheduler answers at {address}: {error}") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        except TimeoutError:
-            raise SmartcabError(f"The scheduler at {address} has no workers: run `dask worker {address}`.") from None
-        under_way: dict[Future[Any], Task] = {}
-        threads: Any = client.nthreads()
-        window = max(4 * sum(threads.values()), 64)  # with room for workers that join later
-        try:
-            for future in _as_finished(client.get_executor(pure=False), tasks, under_way, window):
-                killed = isinstance(future.exception(), KilledWorker)
-                yield (
-                    under_way.pop(future),
-                    {"error": "It killed each worker that ran it."} if killed else future.result(),
-                )
-        except (CancelledError, OSError, RuntimeError, ImportError) as error:
-            raise SmartcabError(f"The cluster at {address} failed ({error!r}). The same command resumes.") from None
+        work()
+    except Exception as error:
+        if (message := explain_error(error)) is None:  # which reads the traceback, and that stays in this process
+            raise
+        raise SmartcabError(message) from None

@@ -1,10 +1,12 @@
 """What a sweep keeps of a single run's speed, and of its memory."""
 
 import tempfile
+from typing import Any
 
 import mesa
 from measure import judged, python_prints, seconds, table, tick_rate
 
+from smartcab.agents import ClassicRules
 from smartcab.batch import SmartcabExperiment, sweep
 
 RUNS = 200
@@ -19,12 +21,16 @@ for seed in range(5001):
 """
 
 
-def sweep_rate(processes: int) -> float:
+class OwnRules(ClassicRules):
+    """A user's part, which a sweep checks before every run."""
+
+
+def sweep_rate(processes: int, **settings: Any) -> float:
     ticks = []
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as folder:
-            result = sweep(settings=PRESET, seeds=RUNS, processes=processes, out=folder, progress=False)
+            result = sweep(settings=PRESET | settings, seeds=RUNS, processes=processes, out=folder, progress=False)
             ticks.append(result.runs["ticks"].sum())
 
     return 1 / seconds(run, repeats=2) * ticks[0]
@@ -40,6 +46,7 @@ def main() -> None:
     table(f"{RUNS} runs of `improved-learning`", "", "Measured", "Goal", "")
     single, one = tick_rate(**PRESET), sweep_rate(1)
     judged("`sweep`, one process: share of a single run's tick rate", 100 * one / single, "%", least=80)
+    judged("The same, with a user's own rules", 100 * sweep_rate(1, rules=OwnRules) / single, "%", least=80)
     judged("`mesa.batch_run`, one process: the same", 100 * batch_run_rate() / single, "%", least=80)
     judged("`sweep`, two processes over one", sweep_rate(2) / one, "x", least=1.7)
     early, late = python_prints(MANY_RUNS)

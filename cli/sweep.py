@@ -1,3 +1,5 @@
+"""`smartcab sweep`."""
+
 import json
 from argparse import Namespace
 from typing import Any
@@ -6,18 +8,25 @@ import pandas as pd
 
 from ..analysis.text import words
 from ..batch import SweepResult, sweep
-from ..batch.plans import canonical, read_plan
+from ..batch.plan_files import read_plan
+from ..batch.plans import canonical
 from ..engine.errors import SmartcabError
 from .parser import typed_settings
 from .terminal import show
 
 MOST_SHOWN = 20
+SIZE = {"width", "height"}
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
-    plan = read_plan(arguments.file) if arguments.file else {"settings": {}, "vary": {}}
+    """Run or resume the sweep, print its ranking and save its tables."""
+    plan = read_plan(arguments.file) if arguments.file is not None else {"settings": {}, "vary": {}}
     varied, typed = _varied(arguments.vary), typed_settings(arguments)
-    flagged = varied.keys() | typed.keys() | ({"grid"} if "width" in typed else set())
+    if arguments.grid is not None:  # by the flag's own name, which is the one to blame
+        typed = {name: value for name, value in typed.items() if name not in SIZE} | {"grid": arguments.grid}
+    flagged = varied.keys() | typed.keys()
+    if "grid" in flagged:
+        flagged |= SIZE
     for table, flags in (("settings", typed), ("vary", varied)):
         plan[table] = {name: value for name, value in plan[table].items() if name not in flagged} | flags
     options = ("seeds", "problem", "rank_by", "out", "processes", "scheduler")

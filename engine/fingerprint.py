@@ -18,7 +18,6 @@ import random
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
@@ -112,13 +111,16 @@ class _Reader:
 
     def function(self, function: FunctionType) -> Description:
         module = function.__globals__.get("__name__")
-        if self.is_library(module):  # it may be a library's decorator, around a function that counts
-            wrapped = [function.__wrapped__] if "__wrapped__" in vars(function) else []  # pyright: ignore
-            return (module, function.__code__.co_qualname), wrapped
         values = dict(vars(function))
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # not yet assigned
                 values[f"nonlocal {name}"] = cell.cell_contents
+        if self.is_library(module):  # a library's decorator or factory holds what it was given, among its caches
+            kinds = (
+                {FunctionType} if f"{module}.".startswith(self.by_name) else {FunctionType, MappingProxyType, *_PLAIN}
+            )
+            given = {name: value for name, value in values.items() if type(value) in kinds}
+            return _attributes(f"{module}.{function.__code__.co_qualname}", given)
         values |= self.named_by(function.__code__, function.__globals__)
         return _attributes("function", values, function.__code__, function.__defaults__, function.__kwdefaults__)
 
@@ -132,7 +134,7 @@ class _Reader:
                     name, value = f"{name}.{attributes[0]}", getattr(value, attributes.pop(0), None)
                 found[name] = value
         for name in read.imports:
-            with contextlib.suppress(ImportError):
+            with contextlib.suppress(Exception):  # the code itself will meet the error, if it gets that far
                 module = importlib.util.resolve_name(name, scope.get("__package__"))
                 if not self.is_library(module):
                     found[f"import {name}"] = importlib.import_module(module)
@@ -161,17 +163,16 @@ def _instance(thing: Any) -> Description:
         return "property", [kind, thing.fget, thing.fset, thing.fdel, getattr(thing, "__dict__", None)]
     if isinstance(thing, functools.cached_property):
         return "cached property", [kind, thing.func]
-    if _is_installed(kind.__module__.partition(".")[0]) and hasattr(thing, "__wrapped__"):
-        return "wrapper", [kind, thing.__wrapped__]  # such as a classmethod, a cache or a Numba function
+    if _is_installed(kind.__module__.partition(".")[0]) and (wrapped := getattr(thing, "__wrapped__", None)):
+        return "wrapper", [kind, wrapped]  # such as a classmethod, a cache or a Numba function
     try:  # what pickle would keep of it
         reduced = copyreg.dispatch_table[kind](thing) if kind in copyreg.dispatch_table else thing.__reduce_ex__(4)
     except Exception:  # a lock, say
         return "object", [kind, getattr(thing, "__dict__", None)]
     if isinstance(reduced, str):
         return reduced, [kind, getattr(thing, "__dict__", None)]
-    # A method is pickled by its name alone.
-    parts = [list(part) if isinstance(part, Iterator) else part for part in reduced]
-    return "object", [kind, getattr(thing, "__func__", None), *parts]
+    items = [list(part or ()) for part in reduced[3:5]]  # a container's come as iterators
+    return "object", [kind, getattr(thing, "__func__", None), *reduced[:3], *items]  # a method is kept by name alone
 
 
 @functools.cache
@@ -200,7 +201,8 @@ def _read_code(code: CodeType) -> _Code:
     bytecode: Any = dis.Bytecode(code)
     instructions = [instruction for instruction in bytecode if instruction.opname not in _FILLER]
     place = functools.partial(bisect.bisect_left, [instruction.offset for instruction in instructions])
-    steps, constants, names, imports, dotted = [], [], [], [], []
+    constants: list[Any] = []
+    steps, names, imports, dotted = [], [], [], []
     for instruction in instructions:
         operation, argument = instruction.opname.replace("LOAD_METHOD", "LOAD_ATTR"), instruction.argval
         if operation == "LOAD_ATTR":
@@ -210,13 +212,14 @@ def _read_code(code: CodeType) -> _Code:
         if operation in ("LOAD_GLOBAL", "LOAD_NAME"):
             names.append(dotted)
         elif operation == "IMPORT_NAME":
-            module, members = "." * steps[-2][1] + argument, constants[-1] or ()
+            module = "." * steps[-2][1] + argument
+            members: Any = constants[-1] or ()
             imports += [module, *(f"{module}.{member}" if argument else module + member for member in members)]
         elif instruction.opcode in dis.hasjrel:
             argument = place(argument)
         elif instruction.opcode in dis.hasconst:
-            constants.append(code.co_consts[instruction.arg])
-            argument = constants[-1] if type(constants[-1]) is int else None
+            constants.append(constant := code.co_consts[instruction.arg])
+            argument = constant if type(constant) is int else None  # an import's level is one
         steps.append((operation, argument))
     handlers = [(place(entry.start), place(entry.end), place(entry.target)) for entry in bytecode.exception_entries]
     starred = code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)

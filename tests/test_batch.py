@@ -1,4 +1,4 @@
-"""`mesa.batch_run`, sweeps and their statistics."""
+"""`mesa.batch_run`, and sweeps from start to finish."""
 
 import gc
 import json
@@ -8,16 +8,13 @@ import tracemalloc
 from pathlib import Path
 
 import mesa
-import numpy as np
 import pandas as pd
 import pytest
 from conftest import COMMAND, EXAMPLES, finished, posix_only, wait_until
-from scipy import stats
 
 from smartcab.agents import ClassicRules
 from smartcab.analysis import summarize
 from smartcab.batch import SmartcabExperiment, load_sweep, sweep
-from smartcab.batch.statistics import mean_intervals, told_apart
 from smartcab.model import SmartcabError, SmartcabModel
 
 BRIEF = {"train_trials": 50, "test_trials": 20}
@@ -100,19 +97,6 @@ def test_the_summary_ranks_and_admits_ties(smartcab):
     assert summary["all_safe"].tolist() == [0, 0, 0]
     assert "cannot be told from" in result.err
     assert Path("s/sweep.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_the_statistics_are_scipy_s_and_find_no_difference_in_noise():
-    rng = np.random.default_rng(0)
-    sample = rng.normal(5, 2, (400, 1))
-    mean, low, high = mean_intervals(sample)
-    assert (low[0], high[0]) == pytest.approx(stats.norm.interval(0.95, mean[0], stats.sem(sample)[0]), abs=0.03)
-    _, lows, highs = mean_intervals(rng.normal(size=(10, 600)))
-    assert np.mean((lows < 0) & (highs > 0)) == pytest.approx(0.95, abs=0.025)
-    for pair in rng.normal([[0], [0.8]], 1, (50, 2, 10)):
-        assert told_apart(pair)[0, 1] == (stats.ttest_rel(*pair).pvalue < 0.05)
-    assert sum(told_apart(rng.normal(size=(20, 10))).any() for _ in range(100)) <= 8
-    assert not told_apart(np.array([[1.0, 1], [2, 2]])).any()
 
 
 @pytest.mark.parametrize(

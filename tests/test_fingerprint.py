@@ -50,6 +50,11 @@ def cached(n):
 def managed():
     yield 113
 
+@functools.singledispatch
+def shown(value):
+    return 0
+shown.register(int, lambda value: 100)
+
 def scaled(by):
     return lambda x: x * by
 
@@ -74,7 +79,7 @@ class Thing(Base):
             pass
         if self.size in {"x", "y121"}:
             return [TABLE[0] + n for n in WORDS], COUNTS, PATTERN, LOCK, DRAWS, PLACES, Pair, look_up, choice
-        return sorted([], key=None), cached(2), managed()
+        return sorted([], key=None), cached(2), managed(), shown(1)
 
     @property
     def late(self):
@@ -118,7 +123,7 @@ def edited(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        *((str(number), "777") for number in range(101, 128)),
+        *((str(number), "777") for number in range(100, 128)),
         ("n < 2", "n <= 2"),
         ("math.sqrt", "math.log"),
         ("KeyError", "ValueError"),
@@ -148,7 +153,10 @@ def test_it_is_the_same_in_a_script_a_notebook_a_module_and_a_pickle(edited, tmp
         IMPORTS + CODE + report,
         "from mine import Thing" + report,
         f"exec({IMPORTS!r}); exec({CODE!r})" + report,  # cell by cell
-        IMPORTS + CODE + "import copy; copy.deepcopy((Thing(), Point(1))); cached(5); random(); rand()" + report,
+        IMPORTS
+        + CODE
+        + "import copy; copy.deepcopy((Thing(), Point(1))); cached(5); shown(1); random(); rand()"
+        + report,
     ]
     for seed, script in enumerate(scripts):
         (folder / "script.py").write_text(script)
