@@ -11,6 +11,7 @@ from ..engine.errors import SmartcabError
 from ..model.settings.checks import Choice
 from .code import differences
 from .experiments import PROBLEMS
+from .labels import without_folders
 
 SWEEP_FILE, ROWS_FILE = "sweep.json", "rows.jsonl"
 
@@ -63,7 +64,8 @@ def journal(folder: Path, identity: dict[str, Any]) -> Iterator[Callable[[dict[s
 
 
 def _check_same(folder: Path, identity: dict[str, Any]) -> None:
-    stored = read_identity(folder)
+    # A file may have moved, or be named from another folder. Its code says whether it is the same.
+    stored, identity = without_folders([read_identity(folder), identity])
     differing = ", ".join(key for key in identity if key != "code" and identity[key] != stored.get(key))
     if differing := differing or differences(identity["code"], stored["code"]):
         raise SmartcabError(

@@ -1,5 +1,6 @@
 """How the values of a varied setting are named in a sweep's tables."""
 
+import re
 from collections.abc import Sequence
 from numbers import Number
 from typing import Any
@@ -22,6 +23,15 @@ def labels_for(name: str, kind: Any, values: Sequence[Any]) -> list[Any]:
             before, note, after = shared.partition(IN_PYTHON)
             labels[place] = before + mark + note + after
     return labels
+
+
+def without_folders(labels: Any) -> Any:
+    """A label, or lists and dicts of them, as they would be from the folder of each `file.py:Name`."""
+    if isinstance(labels, list):
+        return list(map(without_folders, labels))
+    if isinstance(labels, dict):
+        return {name: without_folders(value) for name, value in labels.items()}
+    return re.sub(r"[^,]*[/\\](?=[^,/\\]*\.py:)", "", labels) if isinstance(labels, str) else labels
 
 
 def _marks(objects: list[Any]) -> list[str]:

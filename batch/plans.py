@@ -16,7 +16,7 @@ from ..model.settings.declarations import SEEDS, parse_grid
 from ..model.settings.user_files import source_of
 from .code import own_digests, stock_digests
 from .experiments import PROBLEMS
-from .labels import labels_for
+from .labels import labels_for, without_folders
 from .tasks import Task
 
 MOST_SETTINGS, MOST_RUNS = 2_000, 1_000_000
@@ -116,7 +116,9 @@ class Plan:
         own = {}
         for name, value in self._values_at(point).items():
             if isinstance(kind := self._kind(name), Part) and value is not None:
-                place = f"{name}={point[name] if name in point else self._label(name, value)}"
+                place = f"{name}={without_folders(self._label(name, value))}"
+                if name in point:
+                    place += f" (value {list(self.vary[name]).index(point[name]) + 1})"
                 several = isinstance(kind, Parts)
                 parts = {f"{place} (item {n})": item for n, item in enumerate(value, 1)} if several else {place: value}
                 own |= {key: part for key, part in parts.items() if is_reference(part) or not isinstance(part, str)}

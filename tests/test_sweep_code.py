@@ -108,6 +108,17 @@ def test_a_class_in_the_script_resumes_and_may_move_to_a_module(spawn):
     assert run(RULES + SCRIPT) == (seconds, "s already has 2 of the 2 runs.\n")
 
 
+def test_a_sweep_resumes_from_another_folder_only_with_the_same_files(smartcab, monkeypatch):
+    for name, text in (("a", RULES), ("b", RULES.replace("= 0", "= 1"))):
+        Path(name).mkdir()
+        Path(name, "mine.py").write_text(text)
+    command = f"sweep --train-trials 1 --seeds 1 --out {Path('s').resolve()} --vary"
+    assert smartcab(command, "rules=a/mine.py:Mine,b/mine.py:Mine").code == 0
+    monkeypatch.chdir("a")
+    assert "already has 2 of the 2" in smartcab(command, "rules=mine.py:Mine,../b/mine.py:Mine").err
+    assert smartcab(command, "rules=../b/mine.py:Mine,mine.py:Mine").refuses("the code of rules=mine.py:Mine (value 1)")
+
+
 def test_a_patch_to_the_agents_is_noticed_but_running_them_is_not(monkeypatch):
     before = stock_digests([])
     for name, field in SmartcabExperiment.declared.declared().items():
