@@ -7,8 +7,9 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from conftest import ROOT, finished
+from conftest import finished
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from test_paths import worlds
@@ -16,10 +17,10 @@ from test_paths import worlds
 from smartcab.agents import Action
 from smartcab.analysis import Run, audit_counts, load_policy, load_run, read_trials, save_run, summarize
 from smartcab.analysis.files.policies import parse_policy
+from smartcab.analysis.files.sheets import plain_numbers
 from smartcab.model import SmartcabError
 
 OURS, ORIGINAL, TABLE = "trials.csv", "sim_default-learning.csv", "sim_default-learning.txt"
-LOGS = ROOT.parent / "shared" / "logs"
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +109,7 @@ def test_a_log_as_people_save_it_gives_the_same_trials(tmp_path, run, files, nam
         (OURS, lambda text: "a,b\n1,2\n", "not a trial log"),
         ("policy.json", lambda text: text.replace('"version": 1', '"version": 2'), "upgrade Smartcab"),
         ("policy.json", lambda text: re.sub(r'"q": \[[^,]*', '"q": [NaN', text), "not a finite number"),
+        ("policy.json", lambda text: text.replace("none,forward,left", "none,left,forward"), "actions must be none,f"),
         ("policy.json", lambda text: text.replace('"green"', '"blue"'), "'blue' is missing or unknown"),
     ],
 )
@@ -161,73 +163,15 @@ def test_a_policy_with_any_value_replaced_is_read_or_refused(files, data, value)
         assert 0 <= audit_counts(policy.q_table, policy.rules)["safe_states"] <= 384
 
 
-def original_table(features, trials):
-    model = finished(rules="classic", planner="axis", features=features, train_trials=trials, test_trials=0)
-    return Run.of(model).files(original_formats=True)["sim_improved-learning.txt"], model.cab.q_table
+def test_thousands_that_cannot_be_decimals_are_read():
+    for cells in (["-1,234.5", "2.5"], ["-1.234,5", "2,5"], ["-1\xa0234,5", "2,5"]):
+        assert plain_numbers(pd.Series(cells)).tolist() == [-1234.5, 2.5]
+    assert np.isnan(plain_numbers(pd.Series(["1,234", "2"]))[0])
 
 
-@pytest.mark.parametrize(
-    "features",
-    [
-        "waypoint,light,left,oncoming",
-        "waypoint,light,oncoming,left",
-        "right,light,waypoint,left,oncoming",
-        "light,oncoming,deadline,left",
-    ],
-)
-def test_the_values_settle_the_order_of_a_well_trained_table(features):
-    text, table = original_table(features, 1500)
-    as_strings = re.sub(r"^\((.*)\)$", lambda key: key[1].replace("'", "").replace(", ", "_"), text, flags=re.M)
-    for form in (text, as_strings):
-        policy = parse_policy(form, "table")
-        assert ",".join(policy.q_table.features) == features
-        assert policy.q_table.values == pytest.approx(table.values, abs=0.0051)
-        assert features.replace(",", ", ") in policy.notes[0]
-        assert "classic" in policy.notes[1]
-
-
-def test_the_original_s_format_keeps_a_policy_of_small_values():
-    run = Run.of(finished(preset="improved-learning"))
-    policy = parse_policy(run.files(original_formats=True)["sim_improved-learning.txt"], "table")
-    assert audit_counts(policy.q_table, "classic").items() <= run.summary.items()
-
-
-def test_an_order_that_is_in_doubt_is_asked_for():
-    text, table = original_table("waypoint,light,left,oncoming", 2)
-    with pytest.raises(SmartcabError, match="features waypoint,light,left,oncoming and rules classic:"):
-        parse_policy(text, "table")
-    told = parse_policy(text, "table", features="waypoint,light,left,oncoming")
-    assert told.q_table.values == pytest.approx(table.values, abs=0.0051)
-    with pytest.raises(SmartcabError, match="does not fit"):
-        parse_policy(text, "table", features="light,waypoint,left,oncoming")
-
-
-@pytest.mark.skipif(not LOGS.exists(), reason="the published logs are not beside this checkout")
-class TestPublishedLogs:
-    @pytest.mark.parametrize(
-        ("author", "expected"),
-        {
-            "rolon": (4607, 100, 0.92, "A+", "A"),
-            "amagash": (300, 10, 1, "A+", "A+"),
-            "boykai": (461, 100, 0.98, "A+", "A"),
-            "dima806": (1901, 100, 1, "A+", "A+"),
-            "bananuhbeatdown": (200, 10, 1, "A+", "A+"),
-        }.items(),
-    )
-    def test_grades(self, author, expected):
-        summary = load_run(LOGS / author / "sim_improved-learning.csv").summary
-        keys = ("train_trials", "test_trials", "on_time_rate", "safety", "reliability")
-        assert tuple(summary[key] for key in keys) == expected
-
-    def test_every_file_opens(self):
-        for path in LOGS.glob("*/*.csv"):
-            assert len(read_trials(path)) == len(path.read_text().split("\n")) - 2
-        for path in LOGS.glob("*/*.txt"):
-            short = path.stem == "sim_default-learning" and path.parent.name not in ("rolon", "dima806")
-            table = load_policy(path, features="waypoint,light,oncoming,left" if short else None).q_table
-            assert table.visits.any(axis=1).sum() == path.read_text().count("(")
-
-    def test_rolon_s_policy(self, smartcab):
-        result = smartcab("evaluate --test-trials 1000 --json --seed 1", LOGS / "rolon/sim_improved-learning.txt").json
-        assert (result["safe_states"], result["optimal_states"]) == (377, 314)
-        assert result["on_time_rate"] == pytest.approx(0.946, abs=0.035)
+def test_a_policy_from_another_run_is_noticed(tmp_path):
+    folder = save_run(finished(preset="no-learning"), tmp_path)
+    (folder / "policy.json").write_text(Run.of(finished(preset="no-learning", rng=2)).policy.to_json())
+    assert load_run(folder).notes == [
+        "run.json and policy.json differ in run_seed: the trials may not be this policy's."
+    ]

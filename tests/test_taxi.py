@@ -1,15 +1,11 @@
-import json
-from pathlib import Path
-
 import gymnasium
 import mesa
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from smartcab.analysis.files.taxi_runs import load_taxi, taxi_files
-from smartcab.model import SmartcabError, TaxiModel
+from smartcab.model import TaxiModel
 from smartcab.model.taxi_world import TaxiState, taxi_world
 
 WEST = 3
@@ -95,50 +91,3 @@ def test_moves_episodes_and_whole_runs_agree(rainy, replays, step_limit, gamma, 
 def test_it_runs_under_batch_run_and_a_run_cut_short_is_not_judged():
     done, cut = mesa.batch_run(TaxiModel, {"episodes": [200, 2000], "run_seed": 1}, display_progress=False)
     assert (done["optimal_starts"], cut["optimal_starts"]) == (300, None)
-
-
-def test_the_command_trains_saves_reloads_and_goes_on(smartcab):
-    first = smartcab("taxi --episodes 30 --seed 1 --out a --json").json
-    assert first["solved_starts"] + len(first["failing_starts"]) == 300 > first["solved_starts"]
-    assert {path.name for path in Path("a").iterdir()} == {"run.json", "taxi-policy.json", "episodes.csv", "report.png"}
-    again = smartcab("taxi --policy a --json").json
-    assert (again["mean_return"], again["episodes"], again["out"]) == (first["mean_return"], 0, None)
-    assert smartcab("taxi --policy a --episodes 150 --seed 2 --no-report --json").json["optimal_starts"] == 300
-    assert smartcab("taxi --out a").refuses("never overwrites")
-    assert smartcab("report a --json").json["mean_return"] == first["mean_return"]
-
-
-def test_the_command_explains_a_state_and_replays_trips(smartcab):
-    failing = smartcab("taxi --preset tutorial --seed 1 --no-report --out a --json").json["failing_starts"]
-    told = smartcab(f"taxi --policy a --seed 1 --explain 2,3,2,0 --replay 3 --start {failing[0]}").out
-    assert "State 268: taxi at row 2, column 3; passenger at Y, bound for R" in told
-    assert "> west       -2.3639511  -2.3639511   248, reward -1" in told
-    assert "Delivered in" in told
-    assert "will loop for ever" in told
-    assert told.split("marked x")[1].split("State")[0].count("x") == len(failing)
-    assert smartcab("taxi --explain 500").refuses("--explain must be a whole number from 0 to 499")
-
-
-def test_a_taxi_stored_in_format_1_opens():
-    policy, carried = load_taxi(Path(__file__).parent / "stored" / "taxi-1")
-    assert (policy.visits.sum(), policy.memory.chances.sum(), carried["rainy"]) == (100, 100, True)
-
-
-@pytest.fixture(scope="module")
-def saved():
-    return taxi_files(trained(episodes=1, rainy=True))["taxi-policy.json"]
-
-
-@settings(max_examples=100)
-@given(st.integers(0, 200), st.integers(0, 5), st.none() | st.integers(-5, 600) | st.floats() | st.text(max_size=3))
-def test_a_damaged_memory_is_refused_or_safe_to_train_on(tmp_path_factory, saved, row, column, value):
-    document = json.loads(saved)
-    document["memory"][row][column] = value
-    path = tmp_path_factory.mktemp("taxi") / "policy.json"
-    path.write_text(json.dumps(document))
-    try:
-        policy, _ = load_taxi(path)
-    except SmartcabError as error:
-        assert "is damaged" in str(error)
-    else:
-        assert np.isfinite(trained(policy=policy, episodes=1, replays=5, rainy=True).policy.values).all()

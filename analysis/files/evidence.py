@@ -1,6 +1,7 @@
-"""What the signs of a table's Q-values say about how to read it: an action that is always punished is negative.
+"""What a table's Q-values say about how to read it.
 
-Their sizes are left out, because those depend on each author's step size, gamma and way of updating.
+An action that is always punished is negative, and only one that can end in an accident falls far below the penalty for
+a violation. No more is asked of their sizes, which depend on each author's step size, gamma and way of updating.
 """
 
 import math
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln
 
-from ...agents import STATES, Action
+from ...agents import STATES, Action, Outcome
 from ...agents.learning.features import DEADLINE
 from ...agents.rulebook import Rulebook
 from ...model.settings.declarations import ORIGINAL_RULES
@@ -20,6 +21,8 @@ Order = tuple[str, ...]
 
 # A reading is ruled out only if another explains the signs this many times better.
 DECISIVE_ODDS = 10_000
+# Or if this many values are lower than it allows, while another allows them all.
+DECISIVE_LOWS = 4
 _MOST_PUNISHED_POSITIVE = 0.01
 _MOST_LEGAL_NEGATIVE = 0.25  # noise and the time penalty can outweigh a reward of 1
 
@@ -30,7 +33,7 @@ _EXPECTED_SIGNS = np.array([(0.5, 6), (0.5, 0.5), (6, 0.5)])  # of each: a Beta 
 def fitting_readings(entries: Entries, orders: list[Order]) -> list[tuple[Order, str]]:
     """Each order and name of rules that the signs do not rule out, the likeliest first."""
     values = np.array(list(entries.values()))
-    support, credible = {}, {}
+    support, credible, too_low = {}, {}, {}
     for order in orders:
         state_rows, entry_rows = _rows(order, entries)
         lights = np.array([key[order.index("light")] if "light" in order else 0 for key in entries])
@@ -38,10 +41,13 @@ def fitting_readings(entries: Entries, orders: list[Order]) -> list[tuple[Order,
             punishment = _punishment(rulebook, state_rows)[entry_rows]
             support[order, name] = _support(values, punishment, lights)
             credible[order, name] = _is_credible(values, punishment)
+            too_low[order, name] = np.sum(values < _floors(rulebook, state_rows)[entry_rows])
     fitting = sorted(support, key=support.__getitem__, reverse=True)
     if credible[fitting[0]]:
         enough = support[fitting[0]] - math.log(DECISIVE_ODDS)
         fitting = [reading for reading in fitting if support[reading] > enough]
+        if any(too_low[reading] == 0 for reading in fitting):
+            fitting = [reading for reading in fitting if too_low[reading] < DECISIVE_LOWS]
     # The original never had our own rules, but we write its format too.
     return [(order, name) for order, name in fitting if name in ORIGINAL_RULES] or fitting
 
@@ -74,6 +80,15 @@ def _punishment(rulebook: Rulebook, state_rows: list[int]) -> NDArray[np.int64]:
     np.add.at(punished, state_rows, ~rulebook.legal)
     share = punished / np.bincount(state_rows)[:, None]
     return np.select([share == 0, share == 1], [NEVER, ALWAYS], SOMETIMES)
+
+
+def _floors(rulebook: Rulebook, state_rows: list[int]) -> NDArray[np.float64]:
+    """[row, action]: a Q-value below this needs a worse penalty than the row has. None is above a violation's."""
+    worst = np.full(
+        (max(state_rows) + 1, len(Action)), rulebook.rewards[rulebook.outcomes == Outcome.MAJOR_VIOLATION].min()
+    )
+    np.minimum.at(worst, state_rows, rulebook.rewards)
+    return worst - 2 * rulebook.noise
 
 
 def _support(values: NDArray[np.float64], punishment: NDArray[np.int64], lights: NDArray[np.int64]) -> float:

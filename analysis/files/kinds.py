@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from .original_tables import is_original_table
-from .storage import POLICY_FILE, RUN_FILE, TAXI_POLICY_FILE, first_bytes
+from .storage import POLICY_FILE, RUN_FILE, TAXI_POLICY_FILE, first_bytes, read_text
 
 NPY_MARK = b"\x93NUMPY"
 
@@ -28,7 +28,10 @@ def kind_of(path: Path) -> Kind:
     text = start.decode(errors="replace")
     if "\0" in text:
         return "unknown"
-    if stamp := _STAMP.search(text):
+    stamp = _STAMP.search(text)
+    if not stamp and text.lstrip("\ufeff \t\r\n").startswith("{"):  # its keys may have been put in another order
+        stamp = _STAMP.search(read_text(path))
+    if stamp:
         return "taxi" if stamp[1] == "taxi" else "city" if stamp[1] in ("run", "policy") else "unknown"
     if is_original_table(text):
         return "original table"

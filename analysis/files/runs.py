@@ -131,7 +131,7 @@ def load_run(path: PathLike, rules: Any = None, features: Any = None) -> Run:
         refuse_taxi(source, path)
         if source.is_dir():
             run = _load_folder(name, source, rules, features)
-        elif kind_of(source) == "original table" or read_text(source).lstrip().startswith("{"):
+        elif kind_of(source) in ("city", "original table") or read_text(source).lstrip().startswith("{"):
             run = Run.of_policy(name, load_policy(source, rules, features))
         else:
             run = _load_log(name, source, rules, features)

@@ -17,6 +17,12 @@ _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
 _FLAGS = {"true": 1, "false": 0, "yes": 1, "no": 0, "1": 1, "0": 0, "1.0": 1, "0.0": 0}
 _MINUS_SIGN = "\N{MINUS SIGN}"
+# Thousands that cannot be taken for decimals, as in 1,234.5 and 1.234,5, and the mark to drop from each.
+_GROUPED = {
+    r"[-+]?\d{1,3}(,\d{3})+\.\d+": ",",
+    r"[-+]?\d{1,3}(\.\d{3})+,\d+": r"\.",
+    "[-+]?\\d{1,3}([ \xa0\u202f]\\d{3})+([.,]\\d+)?": "[ \xa0\u202f]",
+}
 _FRACTIONS = ("epsilon", "alpha", "reward", "net_reward")
 
 
@@ -26,6 +32,8 @@ def plain_numbers(cells: Any) -> np.ndarray:
         return np.asarray(cells, float)  # Python's own reading: that of pandas 2 can be out in the last digit
     except ValueError:
         text = cells.astype(str).str.strip().str.replace(_MINUS_SIGN, "-")
+        for grouped, mark in _GROUPED.items():
+            text = text.mask(text.str.fullmatch(grouped, na=False), text.str.replace(mark, "", regex=True))
         if _has_decimal_commas(text):
             text = text.str.replace(",", ".")
         return np.asarray(pd.to_numeric(text, errors="coerce"), float)

@@ -93,7 +93,7 @@ def unstamped(kind: str, text: str, source: object) -> Iterator[dict[str, Any]]:
 def check_actions(document: dict[str, Any], names: Sequence[str]) -> None:
     """The values of a state come in one order only. Another would be an edit that we could but ignore."""
     if document["actions"] != ",".join(names):
-        raise ValueError(f"its actions must be {','.join(names)}, in that order, not {str(document['actions'])[:80]}")
+        raise ValueError(f"its actions must be {','.join(names)}, in that order, not {str(document['actions'])[:80]!r}")
 
 
 def number_rows(entries: list[dict[str, Any]], key: str, width: int) -> NDArray[np.float64]:

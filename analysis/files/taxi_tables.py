@@ -142,12 +142,16 @@ def _action_places(names: list[str]) -> list[int] | None:
 def _from_csv(text: str) -> Values:
     lines, cells = _cells(text)
     numbers = plain_numbers(pd.Series(cells.ravel())).reshape(cells.shape)
-    by_action = cells.shape[1] >= STATE_COUNT  # a row for each action
+    if cells.shape[1] >= STATE_COUNT:  # a row for each action
+        cells, numbers = cells.T, numbers.T
+        lines = [f"column {number}" for number in range(1, len(cells) + 1)]
     # The values start below any title and header. A header can be numbers too: pandas writes 0 to 5.
-    start = int((np.isfinite(numbers).sum(axis=1) >= ACTION_COUNT).argmax())
-    if not by_action and _action_places(list(cells[start])):
+    start = int((np.isfinite(numbers).sum(axis=1) > ACTION_COUNT / 2).argmax())
+    header = [f"{number:g}" for number in numbers[start]]
+    if _action_places(header):
         start += 1
-    header = list(cells[start - 1]) if start and not by_action else []
+    else:
+        header = list(cells[start - 1]) if start else []
     lines, cells, numbers = lines[start:], cells[start:], numbers[start:]
 
     places = _action_places(header)
@@ -160,20 +164,22 @@ def _from_csv(text: str) -> Values:
     if len(missing := np.argwhere(~np.isfinite(numbers[:, places]))):
         row, column = missing[0]
         cell = cells[row, places[column]]
-        raise ValueError(f"line {lines[row]} " + (f"has {cell[:30]!r} for a number" if cell else "lacks a value"))
+        raise ValueError(f"{lines[row]} " + (f"has {cell[:30]!r} for a number" if cell else "lacks a value"))
     rows = slice(None) if states is None else numbers[:, states].argsort()
     return numbers[rows][:, places]
 
 
-def _cells(text: str) -> tuple[list[int], NDArray[Any]]:
-    """The numbers of the lines that are not empty, and their cells."""
+def _cells(text: str) -> tuple[list[str], NDArray[Any]]:
+    """The lines that are not empty, by name, and their cells."""
     lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;|"')}
     for separator in ";\t|, ":
         readers = (csv.reader([line], delimiter=separator, skipinitialspace=True) for line in lines.values())
         rows = [[cell.strip() for cell in next(reader)] for reader in readers]
         widths = [len(row) for row in rows] or [0]
         if statistics.median_high(widths) >= ACTION_COUNT and max(widths) * len(rows) <= _LARGEST_TEXT:
-            return list(lines), np.array([row + [""] * (max(widths) - len(row)) for row in rows], object)
+            return [f"line {number}" for number in lines], np.array(
+                [row + [""] * (max(widths) - len(row)) for row in rows], object
+            )
     raise ValueError(f"it has no rows of {ACTION_COUNT} numbers, and {_EXPECTED}")
 
 
