@@ -9,13 +9,13 @@ from .files.errors import AmbiguousTableError
 from .files.opening import open_run
 from .files.policies import Policy, load_policy
 from .files.runs import Run, load_run, save_run
-from .files.taxi_runs import TaxiRun, load_taxi_run
 from .files.trial_logs import read_trials
 from .grades import grade_trials, on_time_interval, optimal_on_time, summarize
 
 if TYPE_CHECKING:
     from .figures.policy_maps import gallery, policy_map
     from .figures.trial_charts import comparison_figure, report_figure
+    from .files.taxi_runs import TaxiRun, load_taxi_run
     from .reports import write_report
 
 __all__ = [
@@ -45,8 +45,10 @@ __all__ = [
     "write_report",
 ]
 
-# Imported on first use: matplotlib would add half a second to every sweep worker and command.
-_DRAWING = {
+# Imported on first use: matplotlib and Gymnasium would add half a second to every sweep worker and command.
+_ON_FIRST_USE = {
+    "TaxiRun": ".files.taxi_runs",
+    "load_taxi_run": ".files.taxi_runs",
     "gallery": ".figures.policy_maps",
     "policy_map": ".figures.policy_maps",
     "write_report": ".reports",
@@ -56,6 +58,6 @@ _DRAWING = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _DRAWING:
+    if name not in _ON_FIRST_USE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_DRAWING[name], __name__), name)
+    return getattr(importlib.import_module(_ON_FIRST_USE[name], __name__), name)

@@ -35,10 +35,12 @@ class Verdicts(NamedTuple):
 
     @property
     def safe(self) -> NDArray[np.bool_]:
+        """Whether every chosen action is legal."""
         return self.outcome == Outcome.OK
 
     @property
     def status(self) -> NDArray[np.str_]:
+        """One of `STATUSES`."""
         blank = self.chosen.all(axis=1) & (self.visits == 0)
         return np.select([blank, ~self.safe, ~self.optimal], [NEVER_VISITED, UNSAFE, SUBOPTIMAL], OPTIMAL)
 

@@ -3,28 +3,28 @@
 import base64
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 
 from ..engine.errors import SmartcabError
 from .audits import audit, findings
 from .figures.policy_maps import policy_map
-from .figures.taxi_charts import taxi_figure
 from .figures.trial_charts import comparison_figure, report_figure
 from .files.names import distinct_names
 from .files.runs import Run
 from .files.storage import PathLike, write_files
-from .files.taxi_runs import TaxiRun
 from .text.sentences import describe_run
-from .text.taxi_words import describe_taxi
+
+if TYPE_CHECKING:
+    from .files.taxi_runs import TaxiRun
 
 PNG_FILE, HTML_FILE = "report.png", "report.html"
 
 
-def report_files(runs: Sequence[Run | TaxiRun]) -> dict[str, str | bytes]:
+def report_files(runs: "Sequence[Run | TaxiRun]") -> dict[str, str | bytes]:
     """`report.png` and `report.html`, by name, of runs of the city or of the taxi."""
-    cities, taxis = [run for run in runs if isinstance(run, Run)], [run for run in runs if isinstance(run, TaxiRun)]
+    cities, taxis = [run for run in runs if isinstance(run, Run)], [run for run in runs if not isinstance(run, Run)]
     if cities and taxis:
         raise SmartcabError(f"{cities[0].name} is the city's and {taxis[0].name} the taxi's: they cannot be compared.")
     if not runs:
@@ -55,7 +55,11 @@ def _section(run: Run) -> dict[str, Any]:
     return section
 
 
-def _taxi_section(run: TaxiRun) -> dict[str, Any]:
+def _taxi_section(run: "TaxiRun") -> dict[str, Any]:
+    # Here, as they bring Gymnasium with them.
+    from .figures.taxi_charts import taxi_figure
+    from .text.taxi_words import describe_taxi
+
     return {
         "results": describe_taxi(run),
         "settings": {name: value for name, value in run.settings.items() if value is not None},
@@ -65,7 +69,7 @@ def _taxi_section(run: TaxiRun) -> dict[str, Any]:
     }
 
 
-def write_report(runs: Run | TaxiRun | Sequence[Run | TaxiRun], folder: PathLike) -> Path:
+def write_report(runs: "Run | TaxiRun | Sequence[Run | TaxiRun]", folder: PathLike) -> Path:
     """Write `report.png` and `report.html`, and return the page's path."""
-    write_files(Path(folder), report_files([runs] if isinstance(runs, Run | TaxiRun) else runs))
+    write_files(Path(folder), report_files(runs if isinstance(runs, Sequence) else [runs]))
     return Path(folder, HTML_FILE)

@@ -1,3 +1,5 @@
+"""`python -m smartcab.cli`."""
+
 from . import script
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ class Console:
         self.error: OSError | None = None
 
     def write(self, text: str) -> int:
+        """Write, with escapes for what the encoding lacks."""
         try:
             self._call("write", text)
         except UnicodeEncodeError:
@@ -21,9 +22,11 @@ class Console:
         return len(text)
 
     def flush(self) -> None:
+        """Flush, unless writing has failed."""
         self._call("flush")
 
     def isatty(self) -> bool:
+        """Whether a person is watching."""
         return self._stream is not None and self._stream.isatty()
 
     @property

@@ -14,6 +14,7 @@ _ORDER = "the order of the keys in the original's Q-table, such as waypoint,ligh
 
 
 def build_parser() -> argparse.ArgumentParser:
+    """The parser of every command."""
     parser = argparse.ArgumentParser(
         prog="smartcab",
         description="A cab that learns right of way. Start with `smartcab train` or `smartcab serve`.",
@@ -100,6 +101,7 @@ def add_settings(
     without: Collection[str] = (),
     prefix: str = "",
 ) -> None:
+    """A flag for each declared setting in these groups."""
     fields = {name: field for name, field in declared.declared().items() if name not in without}
     for title in groups:
         group = parser.add_argument_group(f"{prefix}{title} settings")
@@ -127,6 +129,7 @@ def _options(kind: Any, help: str, default: Any) -> dict[str, Any]:
 
 
 def typed_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The settings that were typed, as text."""
     names = Settings.declared() | TaxiSettings.declared()
     typed = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
     return typed if getattr(arguments, "grid", None) is None else typed | parse_grid(arguments.grid)

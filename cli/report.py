@@ -2,15 +2,17 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..analysis import Run, TaxiRun, open_run
+from ..analysis import Run, open_run
 from ..analysis.files.kinds import kind_of
 from ..analysis.files.storage import write_files
 from ..analysis.reports import HTML_FILE, PNG_FILE, report_files
 from ..analysis.text.sentences import describe_run
-from ..analysis.text.taxi_words import describe_taxi
 from .terminal import figure_folder, show, show_lessons
+
+if TYPE_CHECKING:
+    from ..analysis import TaxiRun
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
@@ -24,7 +26,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
     return (results[0] if len(runs) == 1 else {"runs": results}) | {"out": str(folder)}
 
 
-def _open(arguments: Namespace) -> list[Run | TaxiRun]:
+def _open(arguments: Namespace) -> "list[Run | TaxiRun]":
     """--rules and --features go to the paths that can use them. If none can, they go to all, and are refused."""
     kinds = [kind_of(Path(path)) for path in arguments.paths]
     return [
@@ -37,14 +39,16 @@ def _open(arguments: Namespace) -> list[Run | TaxiRun]:
     ]
 
 
-def _show(path: str, run: Run | TaxiRun) -> dict[str, Any]:
+def _show(path: str, run: "Run | TaxiRun") -> dict[str, Any]:
     print(path, *run.notes, sep="\n")
     result = run.summary | {"notes": run.notes}
-    if isinstance(run, TaxiRun):
-        show(describe_taxi(run))
-    else:
+    if isinstance(run, Run):
         show(describe_run(run))
         show_lessons(run.policy.lessons if run.policy else [])
         result |= run.judged_by
+    else:
+        from ..analysis.text.taxi_words import describe_taxi  # here, as it brings Gymnasium with it
+
+        show(describe_taxi(run))
     print()
     return result

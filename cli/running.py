@@ -8,7 +8,8 @@ from typing import Any
 from ..agents.rulebook import Rulebook
 from ..analysis import Run
 from ..analysis.files.names import run_name
-from ..analysis.files.policies import ONLY_THE_TABLE, rules_name_of, settings_of
+from ..analysis.files.policies import ONLY_THE_TABLE
+from ..analysis.provenance import rules_name_of, settings_of
 from ..analysis.rule_names import stock_rulebooks
 from ..analysis.text import words
 from ..analysis.text.sentences import describe_model, describe_results

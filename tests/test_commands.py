@@ -195,3 +195,9 @@ def test_a_kill_during_the_save_leaves_no_half_run(spawn, smartcab, tmp_path):
     assert smartcab("report a").refuses("not a saved run")
     assert smartcab(f"{QUICK} --out a").code == 0
     assert sorted(path.name for path in Path("a").iterdir()) == ["policy.json", "run.json", "trials.csv"]
+
+
+def test_the_city_s_commands_do_not_wait_for_gymnasium(spawn):
+    modules = ", ".join(f"smartcab.cli.{command}" for command in ("train", "evaluate", "report", "audit"))
+    process = spawn(COMMAND[0], "-c", f"import sys, {modules}; print('gymnasium' in sys.modules)")
+    assert process.communicate()[0] == "False\n"

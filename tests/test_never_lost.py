@@ -87,6 +87,7 @@ def test_a_q_value_that_is_not_a_number_does_not_cost_the_rest(smartcab):
     [
         (None, []),
         ("Wait.", ["Wait."]),
+        (["State-action rewards:"], ["State-action rewards:"]),
         (np.float32(1.5), ["1.5"]),
         ([np.int64(3), "Go."], ["3", "Go."]),
         (np.array([1, 2]), ["1", "2"]),

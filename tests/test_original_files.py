@@ -85,7 +85,7 @@ def best_actions(table):
 @pytest.mark.parametrize("rules", ORIGINAL_RULES)
 def test_no_generated_table_is_misread(rules):
     draw, settled = random.Random(rules), 0
-    for seed in range(40):
+    for seed in range(100):
         features = ["waypoint", "light", *draw.sample(["oncoming", "left", "right"], draw.choice([1, 2, 2, 3]))]
         draw.shuffle(features)
         recipe = {"train_trials": draw.choice([3, 20, 100, 1000, 1000]), "alpha": draw.choice([0.01, 0.5, 1])}

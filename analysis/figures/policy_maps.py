@@ -1,6 +1,7 @@
 """What did the cab learn? The map of a whole policy, and a gallery of single intersections."""
 
 import math
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ def policy_map(audited: pd.DataFrame, title: str = "What the cab would do") -> P
     counts = f"Of {len(audited)} states, {audited['safe'].sum()} are safe and {audited['optimal'].sum()} optimal"
     figure.headline(
         style.shorten(title, 85),
-        f"{counts}{_under(audited)}. Each square is a state, and shows the action with the highest Q-value.",
+        f"{counts}{_under(audited)}. Each square shows a state's highest-valued action.",
     )
     axes = figure.add_axes((0.01, 0.08, 0.98, 0.8))
     axes.set_axis_off()
@@ -75,7 +76,9 @@ def policy_map(audited: pd.DataFrame, title: str = "What the cab would do") -> P
 
 
 def _under(audited: pd.DataFrame) -> str:
-    return f" under {rules_phrase(audited.attrs['rules'])}" if "rules" in audited.attrs else ""
+    if "rules" not in audited.attrs:
+        return ""
+    return " under " + textwrap.shorten(rules_phrase(audited.attrs["rules"]), 60, placeholder="...)")
 
 
 def _note_cell(row: Any, image: np.ndarray, marks: dict[tuple[str, str], list[tuple[int, int]]]) -> None:

@@ -27,6 +27,7 @@ class Page(Figure):
         super().__init__(figsize=(width, height), dpi=120, facecolor="white", **options)
 
     def png(self) -> bytes:
+        """The figure as a file's bytes."""
         buffer = io.BytesIO()
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # a run's name may be in a script that the font lacks
@@ -36,6 +37,7 @@ class Page(Figure):
     _repr_png_ = png
 
     def headline(self, text: str, detail: str = "") -> None:
+        """A title at the top left, with a line below it."""
         # The text may hold a user's file name, so a dollar sign must not start a formula.
         left, inch = 0.35 / self.get_figwidth(), 1 / self.get_figheight()
         self.text(left, 1 - 0.38 * inch, text, size=17, weight="bold", color=INK, parse_math=False)
@@ -43,6 +45,7 @@ class Page(Figure):
 
 
 def dress(axes: Axes, title: str = "", xlabel: str = "") -> None:
+    """Give a panel its title and the shared look."""
     axes.set_title(title, loc="left", size=12.5, weight="bold", color=INK, y=1.01, parse_math=False)
     axes.set_xlabel(xlabel, color=MUTED, size=11, parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
@@ -53,19 +56,23 @@ def dress(axes: Axes, title: str = "", xlabel: str = "") -> None:
 
 
 def count_axis(axes: Axes) -> None:
+    """Whole, short numbers along the x axis."""
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_count(value)))
 
 
 def short_count(value: float) -> str:
+    """Such as "80k"."""
     if value >= 1e6:
         return f"{value / 1e6:g}M"
     return f"{value / 1e3:g}k" if value >= 1e4 else f"{value:,.0f}"
 
 
 def shorten(text: str, most: int) -> str:
+    """Keep the end, which is what tells paths apart."""
     return text if len(text) <= most else "\N{HORIZONTAL ELLIPSIS}" + text[1 - most :]
 
 
 def percent_label(share: float, _: object = None) -> str:
+    """A tick label for a share."""
     return f"{100 * share:.6g}%"

@@ -197,7 +197,7 @@ class _Panels:
             facts.append(f"of {summary['states']} states, {safe} safe and {optimal} optimal")
         if judged_by["audit_rules"]:
             facts.append(f"under {rules_phrase(judged_by['audit_rules'])}")
-        return [textwrap.shorten(fact, 52, placeholder="\N{HORIZONTAL ELLIPSIS}") for fact in facts]
+        return [textwrap.shorten(fact, 52, placeholder="...)") for fact in facts]
 
     def interval(self, axes: Axes) -> None:
         dress(axes, "On time in testing, with 95% interval")

@@ -18,6 +18,7 @@ Entries = dict[Key, list[float]]
 
 
 def original_table_text(q_table: QTable) -> str:
+    """The table as the original writes it."""
     blocks = []
     for key, values, _ in stored_rows(q_table)[1]:
         named = tuple(part if type(part) is int else None if part is Action.NONE else str(part) for part in key)
@@ -32,6 +33,7 @@ def original_table_text(q_table: QTable) -> str:
 
 
 def is_original_table(text: str) -> bool:
+    """Whether it starts with the original's banner, or with its lines of actions."""
     return "state-action rewards" in text[:2000].lower() or bool(re.search(r"^\s*--\s*\w+\s*:", text[:2000], re.M))
 
 

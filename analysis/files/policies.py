@@ -2,14 +2,14 @@
 
 import contextlib
 import copy
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from ...agents import STATES, Action, Learner, Outcome, QTable
+from ...agents import STATES, Action, Outcome, QTable
 from ...agents.learning.features import DEADLINE
 from ...agents.rulebook import Rulebook
 from ...agents.state import FEATURE_VALUES
@@ -19,6 +19,7 @@ from ...model.settings import components as parts
 from ...model.settings.declarations import DRIVERS, ORIGINAL_WORLD, RULES, WORLD_SETTINGS
 from ...model.tables import rulebook_for
 from ..audits import audit_summary
+from ..provenance import dummies_rules, lessons_of, settings_of
 from ..rule_names import has_own_time_penalty, name_rules, stock_rulebooks
 from .archives import opened
 from .errors import NeedsCodeError, WrongProblemError
@@ -152,14 +153,14 @@ class Policy:
     def stock_world(self) -> dict[str, Any]:
         """As `world`, with stock parts in place of those."""
         world = {name: self.settings[name] for name in WORLD_SETTINGS if name in self.settings}
-        return world | dict.fromkeys(self.needs_code()) | {"rules": self._recorded_rules()}
+        return world | dict.fromkeys(self.needs_code()) | self._recorded_rules()
 
     def _inherit(self, names: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
         given = {name: value for name, value in given.items() if value is not None}
         settled = given.keys() | Settings.presets.get(Settings.parse("preset", given.get("preset")), {}).keys()
         saved = {name: self.settings[name] for name in names if name in self.settings and name not in settled}
         if "rules" in saved and not self.own_time_penalty:
-            saved["rules"] = self._recorded_rules()
+            saved |= self._recorded_rules()
         elif saved.get("rules") in RULES.names and not self._has_live_rules():
             saved["rules"] = f"edited {saved['rules']}{parts.IN_PYTHON}"  # its time penalty was in agents/rules.py
         for name, value in saved.items():
@@ -177,44 +178,19 @@ class Policy:
         live = self.judged_by(self.settings["rules"])
         return live.own_time_penalty == self.own_time_penalty and live.rules.agrees_with(self.rules)
 
-    def _recorded_rules(self) -> Rulebook | str:
+    def _recorded_rules(self) -> dict[str, Any]:
+        """Settings that give its table of rules: the stock name if that still does, or else the table itself."""
         name = self.settings["rules"]
         if name in RULES.names and self.rules.agrees_with(rulebook_for(name)):
-            return name
+            return {"rules": name}
         rulebook = Rulebook(self.rules.outcomes, self.rules.rewards, self.rules.noise)
-        rulebook.label = f"changed {name}{parts.IN_PYTHON}" if name in RULES.names else name
-        return rulebook
-
-
-def settings_of(model: SmartcabModel) -> dict[str, Any]:
-    """A model's settings as plain values, with the parts that its cab really has."""
-    cab, settings = model.cab, parts.describe(model.settings)
-    for name in ("rules", "planner", "learner"):
-        if (part := getattr(cab, name)) is not model.cab_parts[name]:  # the cab's class brought its own
-            settings[name] = parts.label(Settings.declared()[name].metadata["kind"], part)
-    # A saved table of rules does not say that it gave the other cars different ones.
-    if settings["dummy_rules"] is None and settings["rules"] != rules_name_of(model):
-        theirs = cab.rules.for_dummies()
-        if theirs is not cab.rules:
-            settings["dummy_rules"] = parts.label(RULES, theirs)
-    return settings
-
-
-def rules_name_of(model: SmartcabModel) -> str:
-    """What the model's cab is judged by, named by its table."""
-    return name_rules(model.cab.rulebook, has_own_time_penalty(model.cab.rules))
-
-
-def lessons_of(learner: Learner) -> list[str]:
-    """What `explain()` returns, as sentences. It is a user's code, and may return anything."""
-    said: Any = learner.explain()
-    if isinstance(said, np.ndarray):
-        said = said.tolist()
-    if said is None:
-        return []
-    if isinstance(said, Mapping):
-        return [f"{key}: {value}" for key, value in said.items()]
-    return [str(lesson) for lesson in said] if isinstance(said, Iterable) and not isinstance(said, str) else [str(said)]
+        rulebook.label = name
+        recorded: dict[str, Any] = {"rules": rulebook}
+        if name in RULES.names:
+            rulebook.label = f"saved {name}{parts.IN_PYTHON}"
+            if self.settings.get("dummy_rules") is None:
+                recorded["dummy_rules"] = dummies_rules(parts.instance_for(Settings(rules=name), "rules"))
+        return recorded
 
 
 def load_policy(path: PathLike, rules: Any = None, features: Any = None) -> Policy:
@@ -246,11 +222,12 @@ def key_order(path: PathLike, features: Any) -> Any:
 def parse_policy(text: str, source: object, rules: Any = None, features: Any = None) -> Policy:
     """As `load_policy`, from a file's text. Errors call it `source`."""
     features = Settings.parse("features", features)
-    if is_original_table(text):
+    is_json = text.lstrip().startswith("{")
+    if not is_json and is_original_table(text):
         judge = None if rules is None else rulebook_for(rules)
         table, name, notes = settle(read_original_table(text, source), source, features, judge)
         policy = Policy(table, stock_rulebooks()[name], ORIGINAL_WORLD | {"rules": name}, notes=notes)
-    elif text.lstrip().startswith("{"):
+    elif is_json:
         policy = _from_json(text, source)
         if features is not None and set(features) != set(policy.q_table.features):
             raise SmartcabError(

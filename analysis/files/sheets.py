@@ -101,6 +101,7 @@ class Sheet:
         return self._rows
 
     def refuse(self, bad: Any, complaint: str, column: str | None = None) -> None:
+        """Raise for the first row that is `bad`, if any, naming its line."""
         if not np.any(bad):
             return
         place = int(np.argmax(bad))
@@ -114,20 +115,24 @@ class Sheet:
         raise SmartcabError(f"{self._path}, line {row.name}: {complaint}.{hint}")
 
     def numbers(self, column: str) -> np.ndarray:
+        """A column of finite numbers."""
         numbers = plain_numbers(self._rows[column])
         self.refuse(~np.isfinite(numbers), "not a plain number", column)
         return numbers
 
     def wholes(self, column: str) -> np.ndarray:
+        """A column of whole numbers."""
         if self._rows[column].dtype.kind not in "iuf":  # in a whole number, a comma can only mark thousands
             self._rows[column] = self._rows[column].astype(str).str.replace(r"(?<=\d),(?=\d{3}\b)", "", regex=True)
         return self.as_wholes(column, self.numbers(column))
 
     def as_wholes(self, column: str, numbers: np.ndarray) -> np.ndarray:
+        """Numbers that were read from this column, as whole ones."""
         self.refuse((numbers % 1 != 0) | (abs(numbers) > 2**31), "not a whole number in range", column)
         return numbers.astype(np.int64)
 
     def flags(self, column: str) -> np.ndarray:
+        """A column of true and false, however they are spelled."""
         codes, words = pd.factorize(self._rows[column], use_na_sentinel=False)
         flags = np.array([_FLAGS.get(str(word).strip().lower(), -1) for word in words])[codes]
         self.refuse(flags < 0, "not true or false", column)

@@ -16,10 +16,12 @@ ORIGINAL_COLUMNS = (
 
 
 def trials_csv(trials: pd.DataFrame) -> str:
+    """The text of `trials.csv`."""
     return _csv(TRIAL_COLUMNS, "%d,%s,%r,%r,%d,%d,%r,%d,%d,%d,%d,%d,%s\n", [trials[name] for name in TRIAL_COLUMNS])
 
 
 def original_trials_csv(trials: pd.DataFrame) -> str:
+    """The trials as the original logs them."""
     row = "%d,%s,\"{'a': %r, 'e': %r}\",%d,%d,%r,\"{0: %d, 1: %d, 2: %d, 3: %d, 4: %d}\",%d\n"
     columns = [
         trials.groupby("testing").cumcount() + 1,

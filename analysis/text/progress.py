@@ -1,3 +1,5 @@
+"""The progress bar of the commands and of sweeps."""
+
 import sys
 from typing import Any
 

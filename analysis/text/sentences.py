@@ -6,9 +6,9 @@ from ...agents import STATES
 from ...model import Settings, SmartcabModel
 from ...model.settings.checks import is_reference
 from ..curves import BAD_OUTCOMES
-from ..files.policies import rules_name_of, settings_of
 from ..files.runs import Run
 from ..grades import on_time_interval
+from ..provenance import rules_name_of, settings_of
 from ..rule_names import rules_phrase
 from .words import count, percent
 

@@ -13,12 +13,14 @@ MAP_KEY = "T is the empty taxi, and @ the taxi with its passenger."
 
 
 def describe_state(number: int) -> str:
+    """Where the taxi and its passenger are, and where they are bound."""
     row, column, passenger, destination = TaxiState.of(number)
     where = "aboard" if passenger == ABOARD else f"at {STANDS[passenger]}"
     return f"taxi at row {row}, column {column}; passenger {where}, bound for {STANDS[destination]}"
 
 
 def draw_map(world: TaxiWorld, marks: dict[tuple[int, int], str]) -> list[str]:
+    """The map's lines, with a character at each marked (row, column)."""
     lines = [list(line) for line in world.map]
     for (row, column), mark in marks.items():
         lines[1 + row][1 + 2 * column] = mark
@@ -26,11 +28,13 @@ def draw_map(world: TaxiWorld, marks: dict[tuple[int, int], str]) -> list[str]:
 
 
 def draw_state(world: TaxiWorld, number: int) -> list[str]:
+    """The map's lines, with the taxi on it."""
     state = TaxiState.of(number)
     return draw_map(world, {state[:2]: "@" if state.passenger == ABOARD else "T"})
 
 
 def side_by_side(pictures: list[list[str]], across: int = 6) -> str:
+    """Pictures of equal height, in rows of `across`."""
     shelves = [pictures[start : start + across] for start in range(0, len(pictures), across)]
     rows = [
         "\n".join("".join(f"{part:<13}" for part in line).rstrip() for line in zip(*shelf, strict=True))
@@ -63,6 +67,7 @@ def failing_starts(judgement: Judgement) -> dict[tuple[int, int], list[TaxiState
 
 
 def show_failing_starts(world: TaxiWorld, judgement: Judgement) -> str:
+    """A map for each trip, with an x at each start that may never deliver."""
     return side_by_side(
         [
             [f"{STANDS[passenger]} to {STANDS[destination]}", *draw_map(world, {state[:2]: "x" for state in states})]
@@ -72,6 +77,7 @@ def show_failing_starts(world: TaxiWorld, judgement: Judgement) -> str:
 
 
 def explain_state(world: TaxiWorld, q_values: NDArray[np.float64], gamma: float, number: int) -> str:
+    """A state's learned and exact Q-values, and where each action leads."""
     exact, table = world.optimal_q(gamma)[number], world.transitions
     lines = [f"State {number}: {describe_state(number)}", *draw_state(world, number), MAP_KEY, ""]
     lines.append(
@@ -92,6 +98,7 @@ def explain_state(world: TaxiWorld, q_values: NDArray[np.float64], gamma: float,
 
 
 def describe_judgement(world: TaxiWorld, summary: dict[str, float]) -> dict[str, str]:
+    """The judgement beside the optimum, by label."""
     best, starts = world.optimum.summary(), len(world.starts)
     return {
         "Starts": f"{summary['solved_starts']} of {starts} deliver, {summary['optimal_starts']} of them optimally",
