@@ -167,6 +167,7 @@ def test_thousands_that_cannot_be_decimals_are_read():
     for cells in (["-1,234.5", "2.5"], ["-1.234,5", "2,5"], ["-1\xa0234,5", "2,5"]):
         assert plain_numbers(pd.Series(cells)).tolist() == [-1234.5, 2.5]
     assert np.isnan(plain_numbers(pd.Series(["1,234", "2"]))[0])
+    assert plain_numbers(pd.Series(["1.234", "5.678", "2,5"]))[:2].tolist() == [1.234, 5.678]
 
 
 def test_a_policy_from_another_run_is_noticed(tmp_path):

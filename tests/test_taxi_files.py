@@ -214,3 +214,11 @@ def test_a_mangled_table_is_read_or_refused_and_never_crashes(tmp_path, sample, 
         assert str(path) in str(error)
     else:
         assert np.isfinite(values).all()
+
+
+def test_episodes_saved_with_points_for_thousands_keep_their_size(tmp_path):
+    folder = shutil.copytree(STORED / "taxi-1", tmp_path / "taxi")
+    (folder / "episodes.csv").write_text(
+        "episode;epsilon;alpha;reward;steps;delivered\n1;0,05;0,86;-3.067;1.000;FALSE\n"
+    )
+    assert load_taxi_run(folder).episodes.values.tolist() == [[1, 0.05, 0.86, -3067, 1000, False]]

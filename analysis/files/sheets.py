@@ -17,12 +17,13 @@ _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
 _FLAGS = {"true": 1, "false": 0, "yes": 1, "no": 0, "1": 1, "0": 0, "1.0": 1, "0.0": 0}
 _MINUS_SIGN = "\N{MINUS SIGN}"
-# Thousands that cannot be taken for decimals, as in 1,234.5 and 1.234,5, and the mark to drop from each.
+# Thousands that cannot be taken for decimals, as in 1,234.5 and 1 234, and the mark to drop from each.
 _GROUPED = {
     r"[-+]?\d{1,3}(,\d{3})+\.\d+": ",",
-    r"[-+]?\d{1,3}(\.\d{3})+,\d+": r"\.",
     "[-+]?\\d{1,3}([ \xa0\u202f]\\d{3})+([.,]\\d+)?": "[ \xa0\u202f]",
 }
+_POINT_IN_THOUSANDS = "^(\\s*[-+\N{MINUS SIGN}]?[1-9]\\d{0,2})\\.(?=\\d{3}\\b)"
+_ROWS_SAMPLED = 1000
 _FRACTIONS = ("epsilon", "alpha", "reward", "net_reward")
 
 
@@ -35,15 +36,17 @@ def plain_numbers(cells: Any) -> np.ndarray:
         for grouped, mark in _GROUPED.items():
             text = text.mask(text.str.fullmatch(grouped, na=False), text.str.replace(mark, "", regex=True))
         if _has_decimal_commas(text):
-            text = text.str.replace(",", ".")
+            text = text.str.replace(_POINT_IN_THOUSANDS, r"\1", regex=True).str.replace(",", ".")
         return np.asarray(pd.to_numeric(text, errors="coerce"), float)
 
 
 def _has_decimal_commas(text: Any) -> bool:
-    """Some comma cannot be marking thousands, and no number has a decimal point."""
+    """Some comma cannot be marking thousands, and every point can."""
     with_comma = text[text.str.fullmatch(r"[-+]?[\d,]*,\d+([eE][-+]?\d+)?", na=False)]
     thousands = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
-    return not thousands.all() and not text.str.match(r"[-+]?[\d,]*\.\d", na=False).any()
+    with_point = text[text.str.match(r"[-+]?[\d,]*\.\d", na=False)]
+    points_are_thousands = with_point.str.match(_POINT_IN_THOUSANDS).all() and len(with_point) <= len(with_comma)
+    return not thousands.all() and points_are_thousands
 
 
 def _column_name(cell: str) -> str:
@@ -61,7 +64,12 @@ class Sheet:
         self.columns = wanted = max(layouts, key=lambda layout: len(set(layout) & set(names)))
         if wrong := [name for name in wanted if names.count(name) != 1]:
             raise SmartcabError(f"{path}, line {header_line}: the header must have one column {wrong[0]!r}.")
-        self._rows = self._parse(text, header_line, names)[list(wanted)].dropna(how="all")
+        rows = self._parse(text, header_line, names, as_text=_FRACTIONS)  # see `plain_numbers`
+        fractions = rows[[name for name in wanted if name in _FRACTIONS]].head(_ROWS_SAMPLED)
+        if _has_decimal_commas(pd.Series(fractions.to_numpy().ravel()).dropna().astype(str).str.strip()):
+            # Then a point marks thousands, and pandas would read 1.000 steps as one.
+            rows = self._parse(text, header_line, names, as_text=names).replace(_POINT_IN_THOUSANDS, r"\1", regex=True)
+        self._rows = rows[list(wanted)].dropna(how="all")
         if self._rows.empty:
             raise SmartcabError(f"{path} has a header and no {noun}s.")
 
@@ -79,7 +87,7 @@ class Sheet:
             f"{self._path} is not a {self._noun} log: no header names the columns {marks[0]!r} and {marks[1]!r}."
         )
 
-    def _parse(self, text: str, header_line: int, names: list[str]) -> Any:
+    def _parse(self, text: str, header_line: int, names: list[str], as_text: Sequence[str]) -> Any:
         body = "".join(text.split("\n", header_line)[header_line:])
         # A first row of our own fixes the width, so that pandas never takes a longer row's start for an index.
         spare = [f"spare {number}" for number in range(3)]
@@ -91,7 +99,7 @@ class Sheet:
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 low_memory=False,
-                dtype=dict.fromkeys(_FRACTIONS, object),  # see `plain_numbers`
+                dtype=dict.fromkeys(as_text, object),
             )
         except pd.errors.ParserError as error:
             cause = "it is cut off inside a quoted field" if "EOF" in str(error) else "a row has too many fields"
