@@ -14,8 +14,12 @@ from playwright.sync_api import Page, sync_playwright
 WATCH = """async () => {
   const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   let [ticks, frames, changed] = [0, 0, 0];
-  new MutationObserver(() => { ticks++; changed = performance.now(); })
-    .observe(document.querySelector("[data-test=deadline]"), { characterData: true, subtree: true });
+  const deadline = document.querySelector("[data-test=deadline]");
+  new MutationObserver(() => {
+    const [left, of] = deadline.textContent.match(/\\d+/g);
+    if (left !== of) ticks++;  // the start of a trip is shown too, but is not a tick
+    changed = performance.now();
+  }).observe(deadline, { characterData: true, subtree: true });
   const count = () => { frames++; requestAnimationFrame(count); };
   count();
   await sleep(3000);
@@ -62,7 +66,7 @@ def main() -> None:
         row("Frames a second at 20 ticks a second", f"{watch(page, 5)[1]:.0f}", "the display's 60", "")
         started = time.perf_counter()
         page.get_by_role("button", name="Finish training").click()
-        page.wait_for_selector(".grades")
+        page.wait_for_selector(".grades strong")
         row("Finish training, from the click to the grades", f"{time.perf_counter() - started:.1f} s", "", "")
     for view in ("Follow the cab", "Whole city"):
         with opened("--grid", "40x30", "--dummies", "2500") as page:

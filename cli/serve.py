@@ -1,3 +1,6 @@
+"""`smartcab serve`: the page, on a port of this machine."""
+
+import dataclasses
 import os
 import socket
 import webbrowser
@@ -6,24 +9,26 @@ from typing import Any
 
 import uvicorn
 
-from ..analysis import load_run
+from ..analysis import Run
+from ..analysis.files.opening import open_run
 from ..analysis.files.policies import key_order
-from ..engine.errors import SmartcabError
+from ..analysis.files.taxi_runs import TaxiRun
+from ..model import SmartcabError, TaxiSettings
 from ..model.settings.checks import Whole
 from ..ui import opening
-from ..ui.city_desk import CityDesk
-from .parser import given_settings
+from ..ui.sessions import TABS
+from ..ui.user_code import UserCode
+from .parser import flag_for, given_settings, typed_settings
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
-    settings, saved = given_settings(arguments), None
-    if arguments.path is not None:
-        saved = load_run(arguments.path, settings.get("rules"), key_order(arguments.path, settings.get("features")))
-        if saved.policy is None:
-            raise SmartcabError(f"{arguments.path} is a trial log. The page needs a run's folder or a policy.")
-        saved.policy.world(**settings)  # refuses, if that needs code that was not named
-    CityDesk.build(settings, saved).step()  # a mistake shows here, and the first visitor waits for no compiler
-    opening.current = opening.Opening(settings, saved)
+    """Serve until Ctrl-C."""
+    wanted = _opening(arguments)
+    # A mistake shows here, and the first visitor waits for no compiler.
+    tab = TABS[wanted.tab](wanted)
+    tab.answer("tick", {})
+    tab.release()
+    opening.current = dataclasses.replace(wanted, code=UserCode(wanted.settings))
 
     with _listen(arguments.host, arguments.port) as listener:
         # Or each small reply waits 40 ms for the last one to be acknowledged.
@@ -35,6 +40,28 @@ def run(arguments: Namespace) -> dict[str, Any]:
         os.environ["SOLARA_APP"] = "smartcab.ui.page"
         uvicorn.Server(uvicorn.Config("solara.server.starlette:app", log_level="warning")).run([listener])
     return {}
+
+
+def _opening(arguments: Namespace) -> opening.Opening:
+    if arguments.path is None:
+        return opening.Opening(given_settings(arguments))
+    saved = _open(arguments.path, typed_settings(arguments))
+    if isinstance(saved, TaxiRun):
+        if unknown := typed_settings(arguments).keys() - TaxiSettings.declared().keys():
+            flag = "--grid" if "width" in unknown else flag_for(min(unknown))
+            raise SmartcabError(f"{arguments.path} is a taxi's run, and the taxi has no {flag}.")
+        return opening.Opening(given_settings(arguments, TaxiSettings), saved)
+    settings = given_settings(arguments)
+    if saved.policy is not None:
+        saved.policy.world(**settings)  # refuses, if that needs code that was not named
+    return opening.Opening(settings, saved)
+
+
+def _open(path: str, typed: dict[str, Any]) -> Run | TaxiRun:
+    """A table of the original names neither its rules nor its features. Any other file keeps its own."""
+    if key_order(path, True):
+        return open_run(path, typed.get("rules"), typed.get("features"))
+    return open_run(path)
 
 
 def _listen(host: str, port: str) -> socket.socket:

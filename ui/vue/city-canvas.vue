@@ -1,22 +1,9 @@
 <!-- The city. Lengths are in blocks; intersection (x, y) is centred on (x + 0.5, y + 0.5). -->
 <template>
-  <div class="city">
-    <div class="canvas-holder" ref="holder"><canvas ref="canvas" role="img" aria-label="The city"></canvas></div>
-    <div class="legend">
-      <span><i class="key-cab"></i>cab</span>
-      <span><i class="key-car"></i>car, arrow = intent</span>
-      <span><i class="key-red"></i>red</span>
-      <span><i class="key-green"></i>green</span>
-      <span><i class="key-route"></i>route</span>
-      <span class="grow"></span>
-      <button @click="zoomed = !zoomed">{{ zoomed ? "Whole city" : "Follow the cab" }}</button>
-    </div>
-  </div>
+  <div class="canvas-holder"><canvas ref="canvas" role="img" aria-label="The city"></canvas></div>
 </template>
 
 <script>
-const STEPS = [[1, 0], [0, 1], [-1, 0], [0, -1]];
-const TURNS = [0, 0, 3, 1];
 const ROAD = 0.19; // half its width
 const LANE = 0.095; // from the centre line to the middle of a lane
 const STOP = ROAD + 0.03; // from the middle of an intersection to the stop line
@@ -35,19 +22,22 @@ const FAR = {
   dark: { block: "#151b21", road: "#252d36", car: "#7f91a3" },
 };
 const YELLOW = "#ffcf1f";
-const ARROWS = [
-  null,
-  new Path2D("M.062 0L-.002 -.046V-.015H-.06V.015H-.002V.046Z"),
-  new Path2D("M.018 -.056L-.03 -.002H.003V.016H-.06V.044H.033V-.002H.066Z"),
-  new Path2D("M.018 .056L-.03 .002H.003V-.016H-.06V-.044H.033V.002H.066Z"),
-];
+const TONES = { good: "#0a7a4b", poor: "#9a5400", bad: "#c21d12", plain: "#3c4654" };
+const ARROWS = {
+  forward: new Path2D("M.062 0L-.002 -.046V-.015H-.06V.015H-.002V.046Z"),
+  left: new Path2D("M.018 -.056L-.03 -.002H.003V.016H-.06V.044H.033V-.002H.066Z"),
+  right: new Path2D("M.018 .056L-.03 .002H.003V-.016H-.06V-.044H.033V.002H.066Z"),
+};
+
+let steps; // by heading, east and south. Python sends them
 
 const wrap = (value, size) => ((value % size) + size) % size;
+const middleOf = ([x, y]) => [x + 0.5, y + 0.5];
 const ease = (t) => t * t * (3 - 2 * t);
 
 // A point in the lane of a car with this heading, `ahead` of the intersection's middle.
 function inLane([x, y], heading, ahead) {
-  const [dx, dy] = STEPS[heading];
+  const [dx, dy] = steps[heading];
   return [x + dx * ahead - dy * LANE, y + dy * ahead + dx * LANE];
 }
 
@@ -75,21 +65,21 @@ function along(from, to, share) {
 }
 
 // A place for each car in its approach's queue: the cab first, then in order of arrival. A long queue shrinks to fit.
-function lineUp(scene, { width, height }, earlier) {
+function lineUp(scene, { width, height, intents }, earlier) {
   const places = new Map();
   const queues = new Map();
-  const add = (car, junction, heading, intent) => {
-    const [x, y] = [junction % width, Math.floor(junction / width)];
+  const add = (car, x, y, heading, intent) => {
+    const junction = y * width + x;
     const was = earlier?.get(car);
     const stayed = was && was.junction === junction && was.heading === heading;
-    const leadsTo = (next) => next.junction === wrap(y + STEPS[next.heading][1], height) * width + wrap(x + STEPS[next.heading][0], width) && wrap(next.heading - heading, 4) !== 2;
-    const place = { junction, heading, intent, leadsTo, middle: [x + 0.5, y + 0.5], size: car === CAB ? CAB_SCALE : 1 };
+    const leadsTo = (next) => next.junction === wrap(y + steps[next.heading][1], height) * width + wrap(x + steps[next.heading][0], width) && wrap(next.heading - heading, 4) !== 2;
+    const place = { junction, heading, arrow: ARROWS[intents[intent]], leadsTo, middle: middleOf([x, y]), size: car === CAB ? CAB_SCALE : 1 };
     place.rank = car === CAB ? -1 : stayed ? was.back : 1;
     places.set(car, place);
     const approach = junction * 4 + heading;
     queues.has(approach) ? queues.get(approach).push(place) : queues.set(approach, [place]);
   };
-  for (let i = 0; i < scene.cars.length; i += 3) add(i / 3, scene.cars[i], scene.cars[i + 1], scene.cars[i + 2]);
+  for (let i = 0; i < scene.cars.length; i += 4) add(i / 4, scene.cars[i], scene.cars[i + 1], scene.cars[i + 2], scene.cars[i + 3]);
   add(CAB, ...scene.cab);
   for (const queue of queues.values()) {
     const room = (place) => place.size * CAR.length + CAR.gap;
@@ -104,18 +94,15 @@ function lineUp(scene, { width, height }, earlier) {
 }
 
 module.exports = {
-  props: ["world", "frame", "duration", "dark", "active"],
-  data: () => ({ zoomed: false }),
-  watch: {
-    world: "fit",
-    frame: "begin",
-    dark: "wake",
-    zoomed: "wake",
-  },
+  props: ["world", "frame", "drawn", "glide", "flowing", "zoomed", "dark"],
+  watch: { frame: "begin", drawn: "wake", dark: "wake", zoomed: "wake" },
   mounted() {
-    this.observer = new ResizeObserver(this.wake);
-    this.observer.observe(this.$refs.holder);
-    this.fit();
+    steps = this.world.steps;
+    this.observer = new ResizeObserver(() => {
+      if (this.$el.clientWidth) this.$emit("size", [this.$el.clientWidth, this.$el.clientHeight]);
+      this.wake();
+    });
+    this.observer.observe(this.$el);
     this.begin();
   },
   beforeDestroy() {
@@ -123,30 +110,26 @@ module.exports = {
     cancelAnimationFrame(this.pending);
   },
   methods: {
-    fit() {
-      this.zoomed = this.world.width > 18 || this.world.height > 13;
-    },
     begin() {
-      const { before, after, mind } = this.frame;
-      const sameTrip = before && before.ticksLeft < before.deadline;
-      this.from = lineUp(before || after, this.world, sameTrip ? this.to : null);
-      this.to = lineUp(after, this.world, this.from);
+      const earlier = this.frame.moved ? this.to : null;
+      this.to = lineUp(this.frame.moment.scene, this.world, earlier);
+      this.from = earlier || this.to;
       this.began = performance.now();
-      this.marks = sameTrip ? this.marks || [] : [];
-      if (mind?.outcome) this.marks = [...this.marks.slice(-30), { ...mind, middle: this.from.get(CAB).middle }];
       this.wake();
     },
     wake() {
       this.pending ||= requestAnimationFrame(() => {
         this.pending = 0;
-        const time = this.frame.before ? Math.min((performance.now() - this.began) / Math.min(this.duration, 700), 1) : 1;
-        if (this.$refs.holder.clientWidth) this.draw(time);
+        const atRest = !this.frame.moved || (this.drawn === this.frame && !this.flowing);
+        const time = atRest ? 1 : Math.min((performance.now() - this.began) / this.glide, 1);
+        if (this.$el.clientWidth) this.draw(time);
         if (time < 1) this.wake();
       });
     },
+    // All but the cars' places comes from `drawn`, as the cards do.
     draw(time) {
-      const share = this.duration > 150 ? ease(time) : time;
-      const scene = time < 0.9 ? this.frame.before : this.frame.after; // the lights switch after the cars move
+      const share = this.flowing ? time : ease(time);
+      const { scene } = this.drawn.moment;
       const cab = along(this.from.get(CAB), this.to.get(CAB), share);
       const view = this.aim(cab);
       this.drawRoads(view);
@@ -155,16 +138,17 @@ module.exports = {
       for (const [car, to] of this.to) {
         const from = this.from.get(car);
         const place = car === CAB ? cab : along(from, to, share);
-        this.drawCar(view, place, time < 0.9 ? from : to, car === CAB, from.squeeze + (to.squeeze - from.squeeze) * share);
+        this.drawCar(view, place, this.drawn === this.frame ? to : from, car === CAB, from.squeeze + (to.squeeze - from.squeeze) * share);
       }
-      this.drawMarks(view);
+      scene.marks.forEach((mark) => this.drawMark(view, mark));
+      if (scene.label && !this.drawn.back) this.drawLabel(view, scene.label);
     },
     // Size the canvas and place the camera. `view.at` draws something at each place where the torus shows it.
     aim([cabX, cabY]) {
-      const { canvas, holder } = this.$refs;
+      const [{ canvas }, holder] = [this.$refs, this.$el];
       const { width, height } = this.world;
       const whole = Math.min(holder.clientWidth / width, holder.clientHeight / height);
-      const block = this.zoomed ? Math.max(whole * 1.6, 84) : whole;
+      const block = this.zoomed ? Math.max(whole * 1.5, 76) : whole;
       const [across, down] = [Math.min(holder.clientWidth / block, width), Math.min(holder.clientHeight / block, height)];
       const scale = block * devicePixelRatio;
       const pixels = [Math.round(across * scale), Math.round(down * scale)];
@@ -212,35 +196,28 @@ module.exports = {
         arrowhead.lineTo(side * (0.012 - STOP), side * (LANE - 0.052));
         arrowhead.lineTo(side * (0.012 - STOP), side * (LANE + 0.052));
       }
-      const { width } = this.world;
       for (const [colour, shape, turned] of [[theme.red, bar, 1], [theme.green, arrowhead, 0]]) {
         pen.fillStyle = colour;
         const paint = () => pen.fill(shape);
-        lights.forEach((northSouth, junction) =>
-          at((junction % width) + 0.5, Math.floor(junction / width) + 0.5, ((northSouth + turned) * Math.PI) / 2, STOP, paint),
-        );
+        lights.forEach((row, y) => row.forEach((northSouth, x) => at(x + 0.5, y + 0.5, ((northSouth + turned) * Math.PI) / 2, STOP, paint)));
       }
     },
-    drawRoute({ pen, at, block, theme }, { cab, route, destination }) {
-      const { width } = this.world;
-      let [middle, heading] = [[(cab[0] % width) + 0.5, Math.floor(cab[0] / width) + 0.5], cab[1]];
+    drawRoute({ pen, at, block, theme }, { route, destination }) {
       Object.assign(pen, { strokeStyle: theme.route, lineWidth: Math.max(0.026, 2.5 / block), lineCap: "butt" });
       pen.setLineDash(block < READABLE ? [] : [0.06, 0.04]);
-      for (const move of route) {
-        const leaving = (heading + TURNS[move]) % 4;
+      for (const [x, y, heading, leaving] of route) {
         const [a, b, c] = bend([0, 0], heading, leaving);
-        at(...middle, 0, 1, () => {
+        at(...middleOf([x, y]), 0, 1, () => {
           pen.beginPath();
           pen.moveTo(...a);
           pen.quadraticCurveTo(...b, ...c);
           pen.lineTo(...inLane([0, 0], leaving, 1 - ROAD));
           pen.stroke();
         });
-        [middle, heading] = [middle.map((value, i) => value + STEPS[leaving][i]), leaving];
       }
       pen.setLineDash([]);
       const size = Math.max(0.25, 14 / block);
-      at(destination[0] + 0.5, destination[1] + 0.5, 0, size, () => {
+      at(...middleOf(destination), 0, size, () => {
         Object.assign(pen, { fillStyle: YELLOW, strokeStyle: "#111", lineWidth: size / 20 });
         pen.fillRect(-0.6 * size, -0.6 * size, 1.2 * size, 1.2 * size);
         for (let square = 0; square < 16; square++) {
@@ -250,7 +227,7 @@ module.exports = {
         }
       });
     },
-    drawCar({ pen, at, block, theme }, [x, y, angle], { intent, size }, isCab, squeeze) {
+    drawCar({ pen, at, block, theme }, [x, y, angle], { arrow, size }, isCab, squeeze) {
       const { length, width } = CAR;
       at(x, y, angle, isCab ? 1 : 0.15, () => {
         if (isCab) {
@@ -267,48 +244,38 @@ module.exports = {
         pen.roundRect(-length / 2, -width / 2, length, width, [0.015, 0.05, 0.05, 0.015]);
         pen.fill();
         pen.fillStyle = isCab ? "#111" : theme.arrow;
-        if (intent) pen.fill(ARROWS[intent]);
+        if (arrow) pen.fill(arrow);
       });
     },
     // Each fault of this trip stays where it happened: a triangle for a violation, a burst for an accident.
-    drawMarks(view) {
-      const { pen, at, block } = view;
-      const { mind } = this.frame;
-      this.marks.forEach((mark, index) => {
-        const fresh = mind?.outcome && index === this.marks.length - 1;
-        const radius = Math.max(fresh ? 0.17 : 0.085, (fresh ? 11 : 5) / block);
-        const corners = mark.outcome > 2 ? 18 : 3;
-        at(...mark.middle, 0, radius, () => {
-          Object.assign(pen, { fillStyle: mark.outcome > 2 ? "#e5281b" : "#ff9d1c", strokeStyle: "#fff", lineWidth: 1.2 / block });
-          pen.beginPath();
-          for (let corner = 0; corner < corners; corner++) {
-            const [angle, reach] = [(2 * Math.PI * corner) / corners, corners > 3 && corner % 2 ? 0.6 * radius : radius];
-            pen.lineTo(reach * Math.sin(angle), -reach * Math.cos(angle));
-          }
-          pen.closePath();
-          pen.fill();
-          pen.stroke();
-          pen.fillStyle = corners > 3 ? "#fff" : "#111";
-          pen.fillRect(-0.08 * radius, -0.48 * radius, 0.16 * radius, 0.52 * radius);
-          pen.fillRect(-0.08 * radius, 0.16 * radius, 0.16 * radius, 0.16 * radius);
-        });
-        if (fresh && !mind.over) this.label(view, mark.middle, mark.verdict, mark.outcome > 2 ? "#c21d12" : "#9a5400");
+    drawMark({ pen, at, block }, mark) {
+      const isAccident = mark.kind === "accident";
+      const [radius, corners] = [Math.max(0.12, 7 / block), isAccident ? 18 : 3];
+      at(...middleOf(mark.at), 0, radius, () => {
+        Object.assign(pen, { fillStyle: isAccident ? "#e5281b" : "#ff9d1c", strokeStyle: "#fff", lineWidth: 1.2 / block });
+        pen.beginPath();
+        for (let corner = 0; corner < corners; corner++) {
+          const [angle, reach] = [(2 * Math.PI * corner) / corners, isAccident && corner % 2 ? 0.6 * radius : radius];
+          pen.lineTo(reach * Math.sin(angle), -reach * Math.cos(angle));
+        }
+        pen.closePath();
+        pen.fill();
+        pen.stroke();
+        pen.fillStyle = isAccident ? "#fff" : "#111";
+        pen.fillRect(-0.08 * radius, -0.48 * radius, 0.16 * radius, 0.52 * radius);
+        pen.fillRect(-0.08 * radius, 0.16 * radius, 0.16 * radius, 0.16 * radius);
       });
-      if (mind?.over) {
-        const { onTime } = mind;
-        const text = onTime ? "arrived on time" : mind.arrived ? "arrived late" : `${mind.outcome ? `${mind.verdict}; ` : ""}out of time`;
-        this.label(view, this.to.get(CAB).middle, text, onTime ? "#0a7a4b" : "#3c4654");
-      }
     },
-    label({ pen, scale, left, top, block }, [x, y], text, colour) {
-      const size = Math.max(13, block / 6.5) * devicePixelRatio;
+    drawLabel({ pen, scale, left, top, block }, { at, text, tone }) {
+      const [x, y] = middleOf(at);
+      const size = Math.max(12, block / 8) * devicePixelRatio;
       pen.resetTransform();
       Object.assign(pen, { font: `600 ${size}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
       const [wide, high] = [pen.measureText(text).width + size, 1.6 * size];
       const u = Math.min(Math.max(wrap(x - left, this.world.width) * scale, wide / 2), pen.canvas.width - wide / 2);
       const [middle, offset] = [wrap(y - top, this.world.height) * scale, 0.5 * scale + high / 2];
       const v = middle > offset + high / 2 ? middle - offset : middle + offset;
-      pen.fillStyle = colour;
+      pen.fillStyle = TONES[tone];
       pen.beginPath();
       pen.roundRect(u - wide / 2, v - high / 2, wide, high, high / 4);
       pen.fill();

@@ -1,112 +1,92 @@
 <template>
-  <desk-frame ref="desk" :ask="ask" :active="active" :caption="world && world.words" unit="trials" usual-amount="100" :manual="driving" @reply="take">
-    <template #actions>
-      <button @click="$refs.file.click()">Upload</button>
-      <input ref="file" type="file" accept=".json,.txt,.zip" hidden @change="pick" />
+  <tab-frame ref="tab" name="city" :active="active" :dark="dark" @watching="$event === 'you' && focusCity()">
+    <template #controls="{ fixed, frame }">
+      <span class="joined pedals" :class="{ dimmed: !canDrive(frame) }" @keydown="$event.repeat && $event.key === 'Enter' && $event.preventDefault()">
+        <button v-for="pedal in fixed.pedals" :key="pedal.action" :aria-disabled="String(!canDrive(frame))" @click="press(pedal, $event)">{{ pedal.label }}</button>
+      </span>
     </template>
-    <template #remedies>
-      <button v-for="order in orders()" :key="order" @click="upload(order)">{{ order }}</button>
+    <template #standing="{ status, drawn: { moment } }">
+      <button v-if="status.mode === 'you' && moment.over" class="small main" @click="nextTrip">Next trip (Enter)</button>
+      <span v-else class="joined">
+        <meter :value="moment.deadline.left" :max="moment.deadline.of" aria-label="Deadline"></meter>
+        <span class="deadline" data-test="deadline">{{ moment.deadline.words }}</span>
+      </span>
     </template>
 
-    <template #stage="{ duration }">
-      <div class="toolbar">
-        <span class="segments" role="group" aria-label="Who drives">
-          <button v-for="(label, name) in modes" :key="name" :aria-pressed="String(mode === name)" :disabled="name === 'study' && finished" @click="$refs.desk.watch({ mode: name })">{{ label }}</button>
-        </span>
-        <span class="ellipsis" data-test="phase">{{ phase }}</span>
-        <span class="grow"></span>
-        <template v-if="frame">
-          <meter :value="frame.after.ticksLeft" :max="frame.after.deadline" aria-label="Deadline"></meter>
-          <span class="deadline" data-test="deadline">{{ frame.after.ticksLeft }} of {{ frame.after.deadline }} ticks left</span>
-        </template>
+    <template #scene="{ world, status, frame, drawn, glide, flowing }">
+      <city-canvas ref="city" :tabindex="status.mode === 'you' ? 0 : null" v-bind="{ world, frame, drawn, glide, flowing, dark }" :zoomed="isZoomed(world)" @size="size = $event"></city-canvas>
+      <div class="legend">
+        <span v-for="(label, key) in legend" :key="key"><i :class="`key-${key}`"></i>{{ label }}</span>
+        <button class="small last" @click="follow = !isZoomed(world)">{{ isZoomed(world) ? "Whole city" : "Follow the cab" }}</button>
       </div>
-      <city-canvas v-if="frame" :world="world" :frame="frame" :duration="duration" :dark="dark" :active="active"></city-canvas>
     </template>
 
-    <template #side>
-      <template v-if="learning && states">
-        <driver-card v-if="driving" :state="states[ahead]" :mind="frame.mind" :record="record" @drive="drive"></driver-card>
-        <mind-card v-else :states="states" :mind="frame.mind" :ahead="ahead"></mind-card>
-        <learning-card :learning="learning" :dark="dark"></learning-card>
-        <policy-card :states="states" :policy="learning.policy" :lessons="learning.lessons" :current="driving || !frame.mind ? ahead : frame.mind.state"></policy-card>
-      </template>
+    <template #now="{ status, send }">
+      <div v-if="status.mode === 'you'" class="driver">
+        <p class="muted">{{ keysDrive ? "Each arrow key is one tick." : "Click the city to drive with the keys." }}</p>
+        <p data-test="record">{{ status.record || "Finish a trip to be graded." }}</p>
+        <button v-if="status.record" class="small" @click="send('forget_trips').then(focusCity)">Clear my trips</button>
+      </div>
     </template>
-  </desk-frame>
+
+    <template #map="{ fixed, learning, drawn, send }">
+      <policy-card :layout="fixed.map" :map="learning.map" :lessons="learning.lessons" :current="drawn.moment.state" :send="send"></policy-card>
+    </template>
+  </tab-frame>
 </template>
 
 <script>
-const KEYS = { ArrowDown: 0, " ": 0, s: 0, ArrowUp: 1, w: 1, ArrowLeft: 2, a: 2, ArrowRight: 3, d: 3 };
-const LARGEST_UPLOAD_MB = 11; // in base64 it must fit one 16 MB message
-const SHOWN = ["world", "states", "frame", "learning", "mode", "progress", "ahead", "record"];
+const SMALLEST_BLOCK = 50; // pixels. A city that would be drawn smaller is followed, until the user says otherwise
 
 module.exports = {
-  props: ["ask", "active", "dark"],
+  props: ["active", "dark", "offline"],
+  inject: ["remember"],
   data: () => ({
-    ...Object.fromEntries(SHOWN.map((name) => [name, null])),
-    modes: { study: "Training", "test-drive": "Test drive", you: "You drive" },
+    follow: null,
+    size: [0, 0],
+    keysDrive: true,
+    legend: { cab: "cab", car: "car, intent", red: "red", green: "green", route: "route", flag: "destination", violation: "violation", accident: "accident" },
   }),
-  computed: {
-    driving() {
-      return this.mode === "you";
-    },
-    finished() {
-      return !!this.progress && this.progress.done >= this.progress.total;
-    },
-    phase() {
-      if (!this.progress) return "";
-      const { done, train, total } = this.progress;
-      const count = (number) => number.toLocaleString("en");
-      if (this.driving) return "Use the arrow keys";
-      if (this.mode !== "study") {
-        return this.world.loaded ? "The loaded policy" : `Its best, after ${count(Math.min(done, train))} of ${count(train)} trials`;
-      }
-      const trial = Math.min(this.frame.mind?.trial === done ? done : done + 1, total);
-      return trial <= train ? `Trial ${count(trial)} of ${count(train)}` : `Test ${count(trial - train)} of ${count(total - train)}`;
-    },
-  },
-  mounted() {
-    addEventListener("keydown", this.press);
-  },
-  beforeDestroy() {
-    removeEventListener("keydown", this.press);
+  created() {
+    this.remember(this, "city", ["follow"]);
+    addEventListener("keydown", this.onKey);
+    for (const type of ["focusin", "focusout"]) addEventListener(type, () => setTimeout(() => (this.keysDrive = this.hasTheKeys())));
   },
   methods: {
-    take(reply) {
-      // Frozen, so that Vue does not watch every number in them.
-      for (const name of SHOWN) if (name in reply) this[name] = Object.freeze(reply[name]);
+    isZoomed({ width, height }) {
+      return this.follow ?? Math.min(this.size[0] / width, this.size[1] / height) < SMALLEST_BLOCK;
     },
-    press(event) {
-      const typing = event.target.closest?.("input:not([type=range]), select");
-      if (!this.driving || !this.active || typing || event.ctrlKey || event.metaKey || event.altKey || !(event.key in KEYS)) return;
-      event.preventDefault();
-      this.drive(KEYS[event.key]);
+    canDrive(frame) {
+      return !frame.moment.over && !frame.back && !this.offline;
     },
-    async drive(action) {
-      if (this.frame.mind?.over) return; // no key counts before the new trip is on show
-      const reply = await this.$refs.desk.send("tick", { action });
-      if (reply?.frame.mind.over) setTimeout(() => this.driving && this.$refs.desk.send("next_trip"), 900);
+    // A button, a field or the map that has the focus keeps its keys.
+    hasTheKeys() {
+      const focused = document.activeElement;
+      return focused === this.$refs.city?.$el || (focused === document.body && !this.$refs.tab.formOpen);
     },
-    pick(event) {
-      const [file] = event.target.files;
-      if (!file) return;
-      if (file.size > LARGEST_UPLOAD_MB * 2 ** 20) {
-        event.target.value = "";
-        return this.$refs.desk.complain(`${file.name} is over ${LARGEST_UPLOAD_MB} MB. Upload its policy.json, or open it with smartcab serve.`);
-      }
-      const reader = new FileReader();
-      reader.onload = () => {
-        this.picked = { name: file.name, content: reader.result.split(",")[1] || "" };
-        event.target.value = "";
-        this.upload();
-      };
-      reader.readAsDataURL(file);
+    async focusCity() {
+      await this.$nextTick();
+      this.$refs.city.$el.focus({ preventScroll: true });
     },
-    upload(features) {
-      this.$refs.desk.start("upload", { ...this.picked, features });
+    onKey(event) {
+      const { manual, fixed, frame, status } = this.$refs.tab;
+      if (!manual || status.work || !this.active || !this.hasTheKeys() || event.ctrlKey || event.metaKey || event.altKey) return;
+      const pedal = fixed.pedals.find(({ keys }) => keys.includes(event.key));
+      if (pedal) event.preventDefault();
+      if (event.repeat) return;
+      if (pedal) this.drive(pedal);
+      else if (event.key === "Enter" && frame.moment.over) this.nextTrip();
     },
-    // The orders of features that the message offers, when the original's table leaves its order in doubt.
-    orders() {
-      return [...(this.$refs.desk?.message || "").matchAll(/^ +--features (\S+)$/gm)].map((match) => match[1]);
+    press(pedal, click) {
+      if (click.detail) this.focusCity(); // after the mouse, the keys still drive
+      this.drive(pedal);
+    },
+    drive({ action }) {
+      if (this.canDrive(this.$refs.tab.frame)) this.$refs.tab.send("drive", { action });
+    },
+    nextTrip() {
+      this.focusCity();
+      this.$refs.tab.send("next_trip");
     },
   },
 };

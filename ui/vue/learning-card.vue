@@ -1,16 +1,24 @@
 <template>
   <section class="card learning">
     <div class="card-head">
-      <h2>Learning <small v-if="curves.trial.length">means of {{ curves.window.toLocaleString("en") }} trials</small><small v-else>no training trials yet</small></h2>
-      <span v-if="learning.summary.safety" class="grades" data-test="grades">
-        <span v-for="name in ['Safety', 'Reliability']" :key="name" :title="learning.results[name]">
-          {{ name }} <strong :class="tone(name)">{{ learning.summary[name.toLowerCase()] }}</strong>
+      <h2>Learning <small>{{ learning.remark }}</small></h2>
+      <div v-if="learning.grades" class="grades" data-test="grades">
+        <span v-for="test in learning.grades" :key="test.label">
+          <span v-if="test.label" class="muted">{{ test.label }}:</span>
+          <span v-for="mark in test.marks" :key="mark.name" :title="mark.detail">{{ mark.name }} <strong :class="mark.tone">{{ mark.letter }}</strong> </span>
         </span>
-      </span>
-      <span v-else class="muted" data-test="grades">Grades come after the test</span>
+        <span v-if="!learning.grades.length" class="muted">{{ learning.noGrades }}</span>
+      </div>
+      <button v-if="learning.canTestAgain" class="small" title="With a new seed. The run keeps its own grades." @click="$emit('test')">Test again</button>
     </div>
     <div class="charts">
-      <line-chart v-for="chart in charts" :key="chart.title" v-bind="chart" :x="curves.trial" :dark="dark"></line-chart>
+      <line-chart v-for="chart in learning.charts" :key="chart.title" v-bind="chart" :x="learning.x" :dark="dark"></line-chart>
+    </div>
+    <div v-if="keyed.length" class="legend lines">
+      <span v-for="line in keyed" :key="line.name">
+        <svg viewBox="0 -1 16 2"><path d="M0 0h16" :stroke="line.colour === 'ink' ? 'var(--ink)' : line.colour" stroke-width="2" :stroke-dasharray="line.dashes.join(' ')"></path></svg>
+        {{ line.name }}
+      </span>
     </div>
   </section>
 </template>
@@ -19,29 +27,9 @@
 module.exports = {
   props: ["learning", "dark"],
   computed: {
-    curves() {
-      return this.learning.curves;
-    },
-    charts() {
-      const line = (column, colour, dashes = "solid", name = column.replace("_", " ")) => ({ name, colour, dashes, values: this.curves[column] });
-      const kinds = [
-        line("bad", "ink", "solid", "all"),
-        line("minor_violation", "#56b4e9", [6, 2, 1, 2]),
-        line("major_violation", "#e69f00", "dashed"),
-        line("minor_accident", "#cc79a7", "dotted"),
-        line("major_accident", "#d55e00"),
-      ];
-      return [
-        { title: "Bad actions", lines: kinds, percent: true, min: 0 },
-        { title: "Reward per action", lines: [line("reward", "#2b8fd0")] },
-        { title: "Epsilon and alpha", lines: [line("epsilon", "#2b8fd0"), line("alpha", "#e69f00", "dashed")], min: 0, max: 1 },
-        { title: "Trips on time", lines: [line("on_time", "#009e73")], percent: true, min: 0, max: 1 },
-      ];
-    },
-  },
-  methods: {
-    tone(name) {
-      return { A: "good", B: "poor", C: "poor" }[this.learning.summary[name.toLowerCase()][0]] || "bad";
+    // The lines that share a chart.
+    keyed() {
+      return this.learning.charts.flatMap(({ lines }) => (lines.length > 1 ? lines : []));
     },
   },
 };

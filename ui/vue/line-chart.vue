@@ -35,20 +35,18 @@ module.exports = {
       const em = parseFloat(getComputedStyle(this.$el).fontSize);
       const text = { color: muted, fontSize: 0.78 * em, fontFamily: "system-ui, sans-serif" };
       const format = (value) => (this.percent ? `${+(100 * value).toFixed(1)}%` : String(+value.toFixed(2)));
-      const keyed = this.lines.length > 1;
       this.chart.setOption({
         animation: false,
-        grid: { containLabel: true, left: 0.1 * em, right: keyed ? 8.2 * em : 0.9 * em, top: 0.5 * em, bottom: 0.2 * em },
-        legend: { show: keyed, left: this.chart.getWidth() - 7.6 * em, top: 2, padding: 0, align: "left", orient: "vertical", itemGap: 0.3 * em, itemWidth: 1.2 * em, itemHeight: 0.5 * em, itemStyle: { opacity: 0 }, textStyle: text },
+        grid: { containLabel: true, left: 0.1 * em, right: 0.9 * em, top: 0.5 * em, bottom: 0.2 * em },
         tooltip: { trigger: "axis", confine: true, valueFormatter: format, textStyle: { fontSize: 0.85 * em }, padding: 5 },
-        xAxis: { min: 0, max: this.x.at(-1) > 5 ? null : 5, minInterval: 1, splitNumber: 4, splitLine: { show: false }, axisTick: { show: false }, axisLine: { onZero: false, lineStyle: { color: faint } }, axisLabel: { ...text, margin: 4, hideOverlap: true, formatter: short } },
+        xAxis: { min: 0, max: this.x.at(-1) > 5 ? null : 5, minInterval: 1, splitNumber: 3, splitLine: { show: false }, axisTick: { show: false }, axisLine: { onZero: false, lineStyle: { color: faint } }, axisLabel: { ...text, margin: 4, hideOverlap: true, formatter: short } },
         yAxis: { min: this.min, max: this.max, splitNumber: 2, splitLine: { lineStyle: { color: faint } }, axisLine: { show: false }, axisTick: { show: false }, axisLabel: { ...text, margin: 4, formatter: format } },
         series: this.lines.map(({ name, colour, dashes, values }) => ({
           name,
           type: "line",
           color: colour === "ink" ? ink : colour,
           showSymbol: values.length === 1,
-          lineStyle: { width: 0.13 * em, type: dashes },
+          lineStyle: { width: 0.13 * em, type: dashes.length ? dashes : "solid" },
           data: values.map((value, index) => [this.x[index], value]),
         })),
       });

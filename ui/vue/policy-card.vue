@@ -1,32 +1,22 @@
-<!-- The 384 states: a block for each waypoint and light; in it, rows by the oncoming car, columns by the left and right. -->
 <template>
-  <section class="card policy">
+  <section class="card map-card" @keydown.esc="close">
     <div class="card-head">
-      <h2>Policy <small>click a state</small></h2>
-      <button v-if="lessons.length" class="small" :aria-pressed="String(reading)" @click="reading = !reading">In words</button>
-      <span data-test="audit"><strong>{{ policy.safe }}</strong> of 384 safe, <strong>{{ policy.optimal }}</strong> optimal</span>
+      <h2>Policy <small>pick a state</small></h2>
+      <button v-if="lessons.length" class="small" :aria-pressed="String(reading && !picked)" @click="read">In words</button>
+      <span data-test="audit">{{ map.headline }}</span>
     </div>
-    <div class="map-holder">
-      <policy-squares :states="states" :policy="policy" @pick="picked = $event"></policy-squares>
-      <svg class="map overlay" viewBox="-46 -11 372 139" aria-hidden="true">
-        <rect v-for="(number, role) in { current, picked }" v-if="number !== null" :key="role" :class="role" v-bind="outline(number)"></rect>
-      </svg>
-    </div>
-    <div class="legend">
-      <span v-for="status in ['optimal', 'suboptimal', 'unsafe', 'never visited']" :key="status"><i :class="status.split(' ')[0]"></i>{{ status }}</span>
-      <span class="grow"></span>
-      <span>■ wait &nbsp;? tie</span>
-    </div>
+    <square-map name="state" label="The policy in each state" :layout="layout" :map="map" :current="current" :picked="picked ? picked.id : undefined" @pick="send('pick', { state: $event })"></square-map>
 
-    <section v-if="picked !== null" class="card mind popup" data-test="state">
-      <crossing-view :state="states[picked]"></crossing-view>
-      <div>
-        <h2>{{ verdict }} <small>{{ policy.visits[picked].toLocaleString("en") }} visits</small></h2>
-        <p class="senses">{{ states[picked].words }}</p>
-        <value-bars :values="policy.q.slice(4 * picked, 4 * picked + 4)" :marked="policy.chosen[picked]"></value-bars>
-        <p class="verdict">It would {{ say(policy.chosen[picked]) }}. It should {{ say(policy.best[picked]) }}.</p>
+    <section v-if="picked" class="card popup" role="status" data-test="state">
+      <div class="card-head">
+        <h2>{{ picked.title }} <small>{{ picked.visits }}</small></h2>
+        <button class="small" aria-label="Close this state" @click="close">×</button>
       </div>
-      <button class="close" aria-label="Close this state" @click="picked = null">×</button>
+      <div class="beside">
+        <crossing-view :crossing="picked.crossing"></crossing-view>
+        <value-bars class="grow" :values="picked.values"></value-bars>
+      </div>
+      <p>{{ picked.crossing.words }}. {{ picked.words }}</p>
     </section>
     <section v-else-if="reading && lessons.length" class="card popup" data-test="lessons">
       <h2>What it learned <small>the first rule that fits</small></h2>
@@ -37,22 +27,22 @@
 
 <script>
 module.exports = {
-  props: ["states", "policy", "lessons", "current"],
-  data: () => ({ picked: null, reading: true }),
+  props: ["layout", "map", "lessons", "current", "send"],
+  data: () => ({ reading: false }),
   computed: {
-    verdict() {
-      const status = this.policy.status[this.picked];
-      const risk = ["", "minor violation", "major violation", "minor accident", "major accident"][this.policy.outcome[this.picked]];
-      return status[0].toUpperCase() + status.slice(1) + (status === "unsafe" ? `: ${risk}` : "");
+    picked() {
+      return this.map.picked;
     },
   },
   methods: {
-    outline(number) {
-      const { x, y } = this.states[number];
-      return { x: x - 0.5, y: y - 0.5, width: 10.4, height: 10.4 };
+    read() {
+      const wasShown = this.reading && !this.picked;
+      this.close();
+      this.reading = !wasShown;
     },
-    say(bits) {
-      return bits === 15 ? "do anything" : ["wait", "go forward", "turn left", "turn right"].filter((_, action) => (bits >> action) & 1).join(" or ");
+    close() {
+      this.reading = false;
+      if (this.picked) this.send("pick", { state: null });
     },
   },
 };

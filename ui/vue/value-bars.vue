@@ -1,8 +1,8 @@
-<!-- Q-values as bars. `marked` has a bit for each action to point at. -->
+<!-- Q-values as bars. -->
 <template>
   <div class="bars">
-    <div v-for="(value, action) in values" :key="action" :class="{ marked: (marked >> action) & 1 }">
-      <span>{{ (marked >> action) & 1 ? "▸ " : "" }}{{ (names || ["wait", "forward", "left", "right"])[action] }}</span>
+    <div v-for="{ name, value, marked } in values" :key="name" :class="{ marked }">
+      <span>{{ marked ? "▸ " : "" }}{{ name }}</span>
       <span class="track"><i :style="bar(value)"></i><b :style="{ left: `${place(0)}%` }"></b></span>
       <span>{{ value.toFixed(2) }}</span>
     </div>
@@ -11,10 +11,11 @@
 
 <script>
 module.exports = {
-  props: ["values", "marked", "names"],
+  props: ["values"],
   methods: {
     place(value) {
-      const [low, high] = [Math.min(...this.values, -1), Math.max(...this.values, 1)];
+      const all = this.values.map((each) => each.value);
+      const [low, high] = [Math.min(...all, -1), Math.max(...all, 1)];
       return (100 * (value - low)) / (high - low);
     },
     bar(value) {
