@@ -16,11 +16,11 @@ from .rides import Ride, View
 from .tab import TEST_DRIVE, TRAINING, Tab
 
 YOU = "you"
-PEDALS = {  # from left to right: each action's arrow, and its keys
-    Action.LEFT: ("←", ["ArrowLeft", "a"]),
-    Action.FORWARD: ("↑", ["ArrowUp", "w"]),
-    Action.RIGHT: ("→", ["ArrowRight", "d"]),
-    Action.NONE: ("↓", ["ArrowDown", "s", " "]),
+PEDALS = {  # from left to right: each action's arrow, and its keys in lower case
+    Action.LEFT: ("←", ["arrowleft", "a"]),
+    Action.FORWARD: ("↑", ["arrowup", "w"]),
+    Action.RIGHT: ("→", ["arrowright", "d"]),
+    Action.NONE: ("↓", ["arrowdown", "s", " "]),
 }
 
 
@@ -110,8 +110,11 @@ class CityTab(Tab):
 
     def learning_view(self) -> View:
         run, cab = self.run, self.shown.model.cab
-        label = "Its own test" if self.test or run.saved else ""
-        grades = charts.grades("New test" if run.only_tests and not run.as_saved else label, run.summary)
+        if run.is_bare_policy:
+            label = "Earlier test" if self.test else "New test"
+        else:
+            label = "Its own test" if self.test or run.saved else ""
+        grades = charts.grades(label, run.summary)
         if self.test:
             grades += charts.grades("New test", self.test.summary)
         return charts.city_charts(run.trials) | {

@@ -82,11 +82,15 @@ class LiveRun:
 
     def again(self) -> Self:
         """The same run from its beginning."""
-        if self.only_tests and not self.as_saved:
-            run = self.to_test(self.given, self.start)
-            run.saved = self.saved
-            return run
+        if self.is_bare_policy:
+            return self.opened_with(self.given)
         return self.to_train(self.given, None if self.saved else self.start)
+
+    def opened_with(self, given: Mapping[str, Any]) -> Self:
+        """A bare policy, with other settings for its test."""
+        run = self.to_test(given, self.start)
+        run.saved, run.notes = self.saved, self.notes
+        return run
 
     def tested_with(self, given: Mapping[str, Any]) -> Self:
         """A test of its policy as that is now."""
@@ -112,6 +116,11 @@ class LiveRun:
         if getattr(self.declared.of(**given), self.lengths[0]) == 0:
             return f"To train this {self.vehicle} further, set {self.lengths[0]} above 0."
         return None
+
+    @property
+    def is_bare_policy(self) -> bool:
+        """Whether its file has no trials or episodes, so that any grades are those of a new test."""
+        return self.only_tests and not self.as_saved
 
     @property
     def unfinished(self) -> bool:

@@ -48,6 +48,8 @@ class Restarts:
                 given = run.given | opening.settings
                 if not run.only_a_test(given):
                     run = run.trained_further(given)
+                elif run.is_bare_policy:
+                    run = run.opened_with(given)
                 elif run.changes_in(given):
                     test = run.tested_with(given)
             self.run: Any = run

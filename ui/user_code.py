@@ -5,6 +5,7 @@ import ctypes
 import logging
 import sys
 import threading
+import time
 import traceback
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
@@ -125,12 +126,17 @@ def time_limit(settings: Mapping[str, Any]) -> Iterator[None]:
     worker, finished = threading.get_ident(), threading.Event()
 
     def watch() -> None:
-        finished.wait(PATIENCE_SECONDS)
-        while not finished.is_set():
-            if any(_is_the_user_s(frame) for frame, _ in traceback.walk_stack(sys._current_frames().get(worker))):
+        # One call that lasts, and not many short ones: those are only slow.
+        call, since = None, 0.0
+        while not finished.wait(PATIENCE_SECONDS / 30):
+            stack = traceback.walk_stack(sys._current_frames()[worker])
+            calls = [frame for frame, _ in stack if _is_the_user_s(frame)]
+            if call not in calls:
+                call, since = calls[-1] if calls else None, time.monotonic()
+            elif time.monotonic() - since > PATIENCE_SECONDS:
                 # Python's only way to interrupt another thread.
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker), ctypes.py_object(EndlessLoopError))
-            finished.wait(1)
+                call = None
 
     with without_context():
         threading.Thread(target=watch, daemon=True).start()

@@ -8,23 +8,26 @@ from urllib.parse import urlsplit
 
 class Relay:
     def __init__(self, url):
-        self.target = urlsplit(url).port
+        self._port = urlsplit(url).port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         self._sockets, self._is_cut, self._fatal = [], False, None
-        self.was_cut = threading.Event()
         threading.Thread(target=self._accept, daemon=True).start()
 
     def cut(self):
         self._is_cut, self._fatal = True, None
         while self._sockets:
             _end(self._sockets.pop())
-        self.was_cut.set()
 
     def cut_at(self, text):
         """Cut in place of passing on the next reply that holds this text: Python has acted, and no one hears."""
-        self.was_cut.clear()
         self._fatal = text.encode()
+
+    def lead_to(self, url):
+        """As if the server had been restarted."""
+        self._port = urlsplit(url).port
+        self.cut()
+        self.mend()
 
     def mend(self):
         self._is_cut = False
@@ -40,7 +43,7 @@ class Relay:
                 if self._is_cut:
                     _end(browser)
                     continue
-                server = socket.create_connection(("127.0.0.1", self.target))
+                server = socket.create_connection(("127.0.0.1", self._port))
                 self._sockets += [browser, server]
                 for source, sink in ((browser, server), (server, browser)):
                     sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -2,6 +2,7 @@
 
 import gc
 import re
+import sys
 import weakref
 
 from conftest import finished, wait_until
@@ -107,6 +108,21 @@ def test_training_survives_a_double_click_and_a_reload_and_can_be_cancelled(tab)
     expect(tab["phase"]).to_have_text(re.compile(r"Its best, after [\d,]{1,7} of 500,000 trials"))
 
 
+def test_a_reload_in_an_outage_starts_the_download_again_and_says_that_the_upload_stopped(visit, relay):
+    tab = visit(relay.url)
+    relay.cut()
+    expect(tab["connection"]).to_be_visible()
+    tab.click("Download")
+    tab.upload("run.zip", b"never sent")
+    expect(tab.button("Opening…")).to_be_visible()
+    tab.page.evaluate("solara.debug.kernel().dispose()")  # so that the reload comes before the line is back
+    relay.mend()
+    with tab.page.expect_download() as download:
+        tab.reload()
+    assert download.value.suggested_filename == "smartcab-1.zip"
+    expect(tab.alert).to_contain_text("reloaded while run.zip was on its way")
+
+
 def test_training_is_discarded_only_when_the_user_says_so(tab):
     tab.start_with(run_seed="")
     world = tab["world"].inner_text()
@@ -143,13 +159,29 @@ def test_training_is_discarded_only_when_the_user_says_so(tab):
     expect(tab["record"]).to_have_text("Finish a trip to be graded.")
 
 
-def test_a_tab_whose_session_is_gone_says_so_and_cannot_choose_its_token(tab):
-    kept = "JSON.parse(sessionStorage.smartcab)"
-    assert tab.page.evaluate(f"{kept}.token") not in tab.page.url + str(tab.page.context.cookies())
-    tab.page.add_init_script(f"sessionStorage.smartcab = JSON.stringify({{...{kept}, token: 'mine'}})")
-    tab.reload()
+def test_a_tab_says_so_when_the_server_was_restarted_or_has_freed_its_models(visit, relay, serve):
+    tab = visit(relay.url)
+    tab.click("Dark")
+    token = tab.page.evaluate("JSON.parse(sessionStorage.smartcab).token")
+    assert len(token) >= 43 and token not in tab.page.url + str(tab.page.context.cookies())
+    impatient = "from smartcab import cli, ui; import smartcab.ui.sessions; ui.sessions.KEEP_SECONDS = 0; cli.main()"
+    relay.lead_to(serve("--dummies", 7, command=[sys.executable, "-c", impatient]))
     expect(tab["lost"]).to_contain_text("The server no longer has this tab's work")
-    assert len(tab.page.evaluate(f"{kept}.token")) >= 43
+    expect(tab["world"]).to_contain_text("7 other cars")
+    expect(tab.button("Light")).to_be_visible()
+
+    def is_freed_while_away():
+        tab.page.goto("about:blank")
+        tab.page.goto(relay.url)
+        expect(tab["senses"]).to_be_visible()
+        return tab["lost"].is_visible()
+
+    wait_until(is_freed_while_away)
+
+
+def test_a_browser_cannot_choose_its_token():
+    first, second = sessions.join("mine", "first"), sessions.join("mine", "second")
+    assert len({first.token, second.token, "mine"}) == 3
 
 
 def opened_session(page):

@@ -127,11 +127,12 @@ def test_serve_takes_a_saved_run_and_a_rules_file(serve, visit, tmp_path):
 
 def test_a_policy_alone_is_saved_with_the_learner_that_made_it():
     policy = Run.of(finished(learner="tree", train_trials=30, test_trials=5)).policy
-    tab = CityTab(Opening({}, Run.of_policy("policy.json", policy)))
+    tab = CityTab(Opening({"run_seed": 9}, Run.of_policy("policy.json", policy)))
     finish(tab)
+    assert [test["label"] for test in tab.on_refresh()["learning"]["grades"]] == ["New test"]
     saved = downloaded(tab)
     assert (saved.policy.settings["learner"], saved.policy.lessons) == ("tree", policy.lessons)
-    assert (saved.summary["train_trials"], saved.summary["test_trials"]) == (0, 5)
+    assert [saved.summary[name] for name in ("seed", "train_trials", "test_trials")] == [9, 0, 5]
 
 
 def test_the_command_line_s_settings_change_a_saved_run_or_are_refused():

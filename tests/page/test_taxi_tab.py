@@ -91,3 +91,17 @@ def test_serve_opens_a_rainy_run_which_slips_and_is_nearly_optimal(serve, visit,
 def test_serve_refuses_the_city_s_settings_for_a_taxi(smartcab, tmp_path):
     write_files(tmp_path, trained(episodes=1).files())
     assert smartcab("serve . --dummies 3").refuses("the taxi has no --dummies")
+
+
+def test_a_saved_taxi_can_be_judged_in_the_rain_or_trained_further():
+    run = trained(episodes=30)
+    tab = TaxiTab(Opening({}, run))
+    typed = {field["name"]: field["typed"] for group in tab.on_open()["form"] for field in group["fields"]}
+    options = tab.on_apply(typed | {"rainy": "True"})["question"]["options"]
+    assert [option["label"] for option in options] == ["Test this taxi", "Train this taxi further", "Train a new taxi"]
+    solved = taxi_world(rainy=True).judge(run.policy.values).solved.sum()
+    assert tab.on_choose(0)["learning"]["map"]["headline"].startswith(f"{solved} of 300 deliver")
+    tab.on_apply(typed | {"gamma": "0.9"})
+    tab.on_choose(0)
+    assert tab.run.model.settings.gamma == 0.9
+    assert tab.run.policy.visits.sum() > run.policy.visits.sum() > 0

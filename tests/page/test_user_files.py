@@ -52,7 +52,7 @@ def test_saving_a_file_offers_a_rerun_and_a_mistake_shows_with_its_line(serve, v
 
     file.write_text(RULES.format(line="if <b>:"))
     expect(tab.alert).to_contain_text("mine.py, line 5: SyntaxError")
-    expect(tab.alert.locator("code")).to_have_text("5  if <b>:")
+    expect(tab.alert.locator("samp")).to_have_text("5  if <b>:")
     tab.click("You drive")  # on the earlier version
     expect(tab["phase"]).to_have_text("Trip 1")
     other = visit(tab.url)
@@ -63,7 +63,7 @@ def test_saving_a_file_offers_a_rerun_and_a_mistake_shows_with_its_line(serve, v
     expect(tab["edit"]).to_contain_text("This discards 3,000 trials")
     tab.click("Test drive", "Rerun with it")
     expect(tab.alert).to_contain_text(re.compile(r"mine.py, line 5: .*colour"))
-    expect(tab.alert.locator("code")).to_have_text("5  state.colour")
+    expect(tab.alert.locator("samp")).to_have_text("5  state.colour")
     expect(tab["grades"]).to_contain_text("Safety")
 
     file.write_text(RULES.format(line=NO_RIGHT_ON_RED))

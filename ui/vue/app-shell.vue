@@ -28,7 +28,6 @@ module.exports = {
   },
   created() {
     this.remember(this, "page", ["tab", "dark"]);
-    if (this.lost) this.tab = this.greeting.tab;
     this.$watch("tab", (name) => this.opened.includes(name) || this.opened.push(name), { immediate: true });
   },
   methods: {

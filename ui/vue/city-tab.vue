@@ -71,7 +71,7 @@ module.exports = {
     onKey(event) {
       const { manual, fixed, frame, status } = this.$refs.tab;
       if (!manual || status.work || !this.active || !this.hasTheKeys() || event.ctrlKey || event.metaKey || event.altKey) return;
-      const pedal = fixed.pedals.find(({ keys }) => keys.includes(event.key));
+      const pedal = fixed.pedals.find(({ keys }) => keys.includes(event.key.toLowerCase()));
       if (pedal) event.preventDefault();
       if (event.repeat) return;
       if (pedal) this.drive(pedal);

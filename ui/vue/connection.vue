@@ -18,6 +18,7 @@ module.exports = {
     this.restore();
     this.$watch(() => this.$root.connectionStatus, this.follow);
     const greeting = await this.ask(null, "join", { token: this.kept.token });
+    if (greeting.lost) this.forget();
     this.keep("token", greeting.token);
     this.greeting = greeting;
   },
@@ -71,11 +72,14 @@ module.exports = {
       }
       // A duplicated tab gets a copy of the storage while the first is still open. It needs models of its own.
       const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload" || document.wasDiscarded;
-      if (this.kept.open && !reloaded) this.kept = { "page.dark": this.kept["page.dark"] };
+      if (this.kept.open && !reloaded) this.forget();
       this.keep("open", true);
       addEventListener("pagehide", () => this.keep("open", false));
       // Solara drops its connection for good as one leaves, so a page that Back brings out of the cache is dead.
       addEventListener("pageshow", (event) => event.persisted && location.reload());
+    },
+    forget() {
+      this.kept = { open: true, "page.dark": this.kept["page.dark"] };
     },
     keep(key, value) {
       this.kept[key] = value;

@@ -37,7 +37,7 @@ module.exports = {
       const format = (value) => (this.percent ? `${+(100 * value).toFixed(1)}%` : String(+value.toFixed(2)));
       this.chart.setOption({
         animation: false,
-        grid: { containLabel: true, left: 0.1 * em, right: 0.9 * em, top: 0.5 * em, bottom: 0.2 * em },
+        grid: { containLabel: true, left: 0.3 * em, right: 0.9 * em, top: 0.5 * em, bottom: 0.2 * em },
         tooltip: { trigger: "axis", confine: true, valueFormatter: format, textStyle: { fontSize: 0.85 * em }, padding: 5 },
         xAxis: { min: 0, max: this.x.at(-1) > 5 ? null : 5, minInterval: 1, splitNumber: 3, splitLine: { show: false }, axisTick: { show: false }, axisLine: { onZero: false, lineStyle: { color: faint } }, axisLabel: { ...text, margin: 4, hideOverlap: true, formatter: short } },
         yAxis: { min: this.min, max: this.max, splitNumber: 2, splitLine: { lineStyle: { color: faint } }, axisLine: { show: false }, axisTick: { show: false }, axisLabel: { ...text, margin: 4, formatter: format } },

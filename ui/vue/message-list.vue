@@ -1,11 +1,11 @@
 <template>
   <div v-if="error || edit || notice || testing" class="messages">
     <div v-if="error" class="message failed" role="alert">
-      <span>{{ error.text }}<code v-if="error.line">{{ error.line }}</code></span>
+      <span>{{ error.text }}<samp v-if="error.line">{{ error.line }}</samp></span>
       <button aria-label="Dismiss" @click="$emit('read')">×</button>
     </div>
     <div v-if="edit" class="message" :class="{ failed: edit.mistake }" :role="edit.mistake ? 'alert' : 'status'" data-test="edit">
-      <span v-if="edit.mistake">{{ edit.mistake.text }}<code v-if="edit.mistake.line">{{ edit.mistake.line }}</code>{{ edit.text }}</span>
+      <span v-if="edit.mistake">{{ edit.mistake.text }}<samp v-if="edit.mistake.line">{{ edit.mistake.line }}</samp>{{ edit.text }}</span>
       <span v-else>{{ edit.text }} {{ edit.loss }}</span>
       <button :class="{ main: !edit.mistake }" @click="$event.detail > 1 || send('rerun')">Rerun with it</button>
     </div>

@@ -16,7 +16,7 @@
       </fieldset>
     </div>
     <p v-if="error" class="message failed" role="alert">
-      <span>{{ error.text }}<code v-if="error.line">{{ error.line }}</code></span>
+      <span>{{ error.text }}<samp v-if="error.line">{{ error.line }}</samp></span>
     </p>
     <div class="toolbar">
       <button type="submit" class="main">Apply</button>

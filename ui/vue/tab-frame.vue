@@ -9,7 +9,6 @@
     </div>
     <section class="stage">
       <run-controls v-if="fixed" :name="name" :status="status" :fixed="fixed" :send="send" @watch="watch"></run-controls>
-      <message-list :error="formOpen ? null : error" :notice="notice" :testing="testing" :edit="edit" :send="send" @read="error = null"></message-list>
       <template v-if="fixed">
         <div v-if="status.work" class="toolbar player">
           <button class="wide" @click="$event.detail > 1 || send('cancel')">Cancel</button>
@@ -31,10 +30,12 @@
             <slot name="standing" v-bind="shared"></slot>
           </span>
         </div>
-        <div class="scene" :class="{ dimmed: status.work, earlier: drawn.back }">
-          <slot name="scene" v-bind="shared"></slot>
-        </div>
       </template>
+      <!-- Below the controls, so that a message does not move them. -->
+      <message-list :error="formOpen ? null : error" :notice="notice" :testing="testing" :edit="edit" :send="send" @read="error = null"></message-list>
+      <div v-if="fixed" class="scene" :class="{ dimmed: status.work, earlier: drawn.back }">
+        <slot name="scene" v-bind="shared"></slot>
+      </div>
     </section>
     <aside v-if="fixed">
       <div class="moments">
