@@ -98,6 +98,9 @@ def test_pause_train_and_read_the_policy_map_with_the_keyboard(tab):
     drawn = tab.texts("deadline", "verdict")
     tab.page.wait_for_timeout(300)
     assert tab.texts("deadline", "verdict") == drawn
+    tab.click("Reset")
+    tab.question.get_by_role("button", name="Reset").click()
+    tab.train(3)
     expect(tab["key"]).to_contain_text("Grey counts as unsafe")
     expect(tab.page.locator(".scene .legend")).to_contain_text(re.compile("destination.*violation.*accident"))
     tab.page.locator(".map .never").first.click()
