@@ -30,7 +30,7 @@ class Verdicts(NamedTuple):
     outcome: NDArray[np.uint8]  # the worst that a chosen action leads to
     regret: NDArray[np.float64]  # the most base reward that a chosen action gives up
     optimal: NDArray[np.bool_]
-    visits: NDArray[np.int64]
+    visits: NDArray[np.int64]  # at all deadlines together
     deadline: NDArray[np.int64]
 
     @property
@@ -48,11 +48,11 @@ class Verdicts(NamedTuple):
 def judge_policy(q_table: QTable, rules: RuleSet | str) -> Verdicts:
     """What the table would do in each state, and what would follow."""
     rulebook = rulebook_for(rules)
-    values, visits = q_table.by_state()
+    values = q_table.by_state()[0]
     if not np.isfinite(values).all():
         raise SmartcabError("The Q-table holds a value that is not a finite number.")
     first = int(q_table.layers > 1)  # with no ticks left there is nothing to decide
-    values, visits = values[first:], visits[first:]
+    values = values[first:]
     chosen = values == values.max(axis=2, keepdims=True)
     shortfall = rulebook.rewards.max(axis=1, keepdims=True) - rulebook.rewards
     outcome, regret = (chosen * rulebook.outcomes).max(axis=2), (chosen * shortfall).max(axis=2)
@@ -64,9 +64,15 @@ def judge_policy(q_table: QTable, rules: RuleSet | str) -> Verdicts:
         outcome=outcome[worst],
         regret=regret[worst],
         optimal=~regret.any(axis=0),
-        visits=visits[worst].sum(axis=1),
+        visits=_visits_by_state(q_table),
         deadline=worst[0] + first,
     )
+
+
+def _visits_by_state(q_table: QTable) -> NDArray[np.int64]:
+    rows = np.sort(q_table.rows, axis=0)
+    is_new = np.diff(rows, axis=0, prepend=-1) != 0  # a feature may give several deadlines one row
+    return q_table.visits.sum(axis=1)[rows].sum(axis=0, where=is_new)
 
 
 def audit_counts(q_table: QTable, rules: RuleSet | str) -> dict[str, int]:

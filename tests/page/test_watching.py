@@ -3,9 +3,12 @@
 import re
 
 import pytest
+from conftest import finished
 from playwright.sync_api import expect
 
 from smartcab.agents import STATES, QLearner
+from smartcab.agents.state import FEATURE_VALUES
+from smartcab.analysis import audit
 from smartcab.ui.city_tab import CityTab
 from smartcab.ui.opening import Opening
 
@@ -125,6 +128,22 @@ def test_pause_train_and_read_the_policy_map_with_the_keyboard(tab):
     expect(tab["state"]).to_be_hidden()
     tab.page.keyboard.press("Enter")
     expect(tab["state"]).to_contain_text("a car from the right going forward.")
+
+
+def test_a_state_that_was_visited_at_some_deadline_is_not_never_visited(tab):
+    settings = {"features": "waypoint,light,oncoming,left,right,deadline", "train_trials": 3000}
+    visits = finished(**settings).cab.q_table.by_state()[1][:, 0].sum()
+    tab.start_with(**settings)
+    tab.click("Finish training")
+    tab.page.click("#state-0")
+    expect(tab["state"]).to_contain_text(f"Unsafe: major violation {visits:,} visits")
+    expect(tab["state"]).to_contain_text(re.compile(r"At its worst, with \d+ ticks? left \(0 visits\)"))
+
+
+@pytest.mark.parametrize("feature", ["deadline", lambda state: state.deadline > 10])
+def test_each_visit_is_counted_once_whatever_the_deadline(feature):
+    model = finished(features=[*FEATURE_VALUES, feature], train_trials=50, test_trials=0)
+    assert audit(model.cab.q_table, "us")["visits"].sum() == model.ticks
 
 
 def test_drive_with_the_keyboard(tab):
