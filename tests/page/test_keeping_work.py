@@ -97,6 +97,14 @@ def test_what_is_in_flight_goes_on_after_an_outage(visit, relay):
     expect(tab.button("Download")).to_be_enabled()
 
 
+def test_the_charts_come_after_an_outage_cut_off_their_script(tab):
+    tab.page.route("**/echarts.min.js*", lambda route: route.abort())
+    with tab.page.expect_event("requestfailed", lambda request: "echarts" in request.url):
+        tab.reload()
+    tab.page.unroute_all()
+    expect(tab.page.locator(".plot svg")).to_have_count(4)
+
+
 def test_training_survives_a_double_click_and_a_reload_and_can_be_cancelled(tab):
     tab.start_with(**SLOW_CITY)
     tab.button("Finish training").dblclick(delay=100)

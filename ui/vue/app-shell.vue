@@ -18,10 +18,19 @@
 </template>
 
 <script>
+// ECharts comes with Solara's assets. An outage may cut it off, so it is asked for until it is here.
+function loadCharts(resolve) {
+  const address = `${solara.cdn}/echarts@5.4.0/dist/echarts.min.js`;
+  requirejs([address], resolve, () => {
+    requirejs.undef(address);
+    setTimeout(loadCharts, 1000, resolve);
+  });
+}
+
 module.exports = {
   props: ["ask", "remember", "greeting", "offline", "slow"],
   provide() {
-    return { ask: this.ask, remember: this.remember, goTo: this.goTo, frames: (this.frames = {}) };
+    return { ask: this.ask, remember: this.remember, goTo: this.goTo, frames: (this.frames = {}), echarts: new Promise(loadCharts) };
   },
   data() {
     return { tab: this.greeting.tab, lost: this.greeting.lost, opened: [], dark: matchMedia("(prefers-color-scheme: dark)").matches };

@@ -11,18 +11,17 @@ const short = (number) => (number >= 1000 ? `${+(number / 1000).toFixed(1)}k` : 
 module.exports = {
   props: ["title", "x", "lines", "percent", "min", "max", "dark"],
   watch: { lines: "update", dark: "update" },
-  mounted() {
-    // ECharts comes with Solara's assets.
-    requirejs([`${solara.cdn}/echarts@5.4.0/dist/echarts.min.js`], (echarts) => {
-      if (!this.$refs.plot) return;
-      this.observer = new ResizeObserver(() => {
-        if (!this.$refs.plot?.clientWidth) return;
-        this.chart ||= echarts.init(this.$refs.plot, null, { renderer: "svg" });
-        this.chart.resize();
-        this.update();
-      });
-      this.observer.observe(this.$refs.plot);
+  inject: ["echarts"],
+  async mounted() {
+    const echarts = await this.echarts;
+    if (!this.$refs.plot) return;
+    this.observer = new ResizeObserver(() => {
+      if (!this.$refs.plot?.clientWidth) return;
+      this.chart ||= echarts.init(this.$refs.plot, null, { renderer: "svg" });
+      this.chart.resize();
+      this.update();
     });
+    this.observer.observe(this.$refs.plot);
   },
   beforeDestroy() {
     this.observer?.disconnect();
