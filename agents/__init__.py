@@ -1,5 +1,6 @@
 """The three agents, and the parts that make up a cab: rules, planner, learner and Q-table."""
 
+from .base import state_codes  # noqa: F401  (it tells the compiler about State)
 from .cab import Smartcab
 from .dummy import DummyCar
 from .learners import Learner, QLearner
@@ -10,7 +11,7 @@ from .lights import TrafficLight
 from .planners import AxisPlanner, LightsPlanner, Planner
 from .rules import Classic2016Rules, ClassicMay2017Rules, ClassicRules, RuleSet, USRules
 from .state import MOVES, STATES, Action, Heading, Light, Outcome, State
-from .wiring import stock  # noqa: F401  (it notes the stock methods, before anyone can patch them)
+from .taxi import Taxi
 
 __all__ = [
     "MOVES",
@@ -36,6 +37,7 @@ __all__ = [
     "RuleSet",
     "Smartcab",
     "State",
+    "Taxi",
     "TrafficLight",
     "TreeLearner",
     "USRules",

@@ -1,10 +1,10 @@
 """The learning cab."""
 
+from .base.cab import BaseCab
 from .state import Action, State
-from .wiring.cars import WiredCab
 
 
-class Smartcab(WiredCab):
+class Smartcab(BaseCab):
     """Holds `rules`, a `planner`, a `learner` and the `q_table` that the learner fills.
 
     It knows its `position`, `heading`, `destination` and `ticks_left`. `sense()` gives its state, and
@@ -20,14 +20,18 @@ class Smartcab(WiredCab):
 
     def advance(self) -> None:
         """The last thing in a tick: the traffic has moved, so the cab can see where its action led."""
-        experience = self.recall()
-        if experience and self.training:
-            state, action, reward = experience
+        if self.training and self.remembers:
+            state, action, reward = self.recall()
             self.learner.count_try(state, action)
-            self.learn(state, action, reward, None if self.arrived else self.sense())
+            if self.arrived:
+                self.learn(state, action, reward, None)
+            else:
+                self.learn(state, action, reward, self.sense())
 
     def choose_action(self, state: State) -> Action:
+        """It leaves that to its learner."""
         return self.learner.choose(state)
 
     def learn(self, state: State, action: Action, reward: float, next_state: State | None) -> None:
+        """It leaves that to its learner too."""
         self.learner.learn(state, action, reward, next_state)

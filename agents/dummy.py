@@ -1,10 +1,10 @@
 """The other cars."""
 
-from .state import Outcome, State
-from .wiring.cars import WiredDummy
+from .base.dummy import BaseDummy
+from .state import State
 
 
-class DummyCar(WiredDummy):
+class DummyCar(BaseDummy):
     """Follows its `intent` when its `rules` allow, then draws a new one. It does not see the cab.
 
     In the state that `sense()` gives it, the waypoint is its intent.
@@ -15,4 +15,5 @@ class DummyCar(WiredDummy):
             self.go(next_intent=self.choose_intent())
 
     def may_go(self, state: State) -> bool:
-        return self.rules.judge(state, state.waypoint) is Outcome.OK
+        """Whether to follow its intent now."""
+        return self.rules.allows_waypoint(state)

@@ -1,25 +1,27 @@
-"""How the cab chooses, and what it makes of a reward."""
+"""How an agent chooses, and what it makes of a reward. The cab and the taxi both run this code."""
 
+from .base.learner import BaseLearner
 from .state import Action, State
-from .wiring.memory import WiredLearner
 
 
-class Learner(WiredLearner):
-    """Acts on the cab's `q_table`. This trial's `epsilon` and `alpha`, and `gamma`, are at hand."""
+class Learner(BaseLearner):
+    """Acts on a `q_table`. This trial's `epsilon` and `alpha`, and `gamma`, are at hand."""
 
     def prepare(self) -> None:
         """Called once, before the first trial."""
 
     def choose(self, state: State) -> Action:
-        """With probability epsilon, explore. Otherwise take the action with the highest Q-value.
-
-        To explore is to take the state's least-tried action, or any action, as the `explore` setting says.
-        Ties are broken at random. In a test trial, epsilon is 0.
-        """
-        return self.epsilon_greedy(state)
+        """Epsilon-greedy: explore with probability epsilon, else take the best action. Ties are broken at random."""
+        self.explored = self.draw_chance() < self.epsilon
+        if not self.explored:
+            best = self.q_table.best_actions(state)
+            return best[0] if len(best) == 1 else self.pick_one(best)
+        if self.explores_least_tried:
+            return self.pick_one(self.q_table.least_tried_actions(state))
+        return self.pick_one(self.q_table.actions)
 
     def learn(self, state: State, action: Action, reward: float, next_state: State | None) -> None:
-        """Called after each training tick. `next_state` is None when the cab has arrived."""
+        """Called after each training tick. `next_state` is None after an arrival."""
         raise NotImplementedError("a learner needs a learn(state, action, reward, next_state) method")
 
     def review(self, trial: int, last: bool) -> None:
@@ -31,11 +33,8 @@ class Learner(WiredLearner):
 
 
 class QLearner(Learner):
+    """Q-learning. When alpha is 1/n, for the n-th try of an action in a state, Q is the mean of all that it saw."""
+
     def learn(self, state: State, action: Action, reward: float, next_state: State | None) -> None:
-        """Move Q(state, action) a step towards what the action turned out to be worth:
-
-            Q += alpha * (reward + gamma * max Q(next_state) - Q)
-
-        When alpha is 1/n, for the n-th try of this action here, Q is the mean of all that it has seen.
-        """
-        self.q_update(state, action, reward, next_state)
+        future = 0.0 if next_state is None else max(self.q_table[next_state])
+        self.q_table[state, action] += self.alpha * (reward + self.gamma * future - self.q_table[state, action])

@@ -1,9 +1,9 @@
 """The traffic lights."""
 
-from .wiring.signals import WiredLight
+from .base.light import BaseLight
 
 
-class TrafficLight(WiredLight):
+class TrafficLight(BaseLight):
     """One to an intersection, open north-south or east-west. It switches every `period` ticks.
 
     It can see its `queue(heading)` of dummy cars, and knows whether it `is_green(heading)`.
@@ -14,4 +14,5 @@ class TrafficLight(WiredLight):
             self.switch()
 
     def should_switch(self) -> bool:
+        """Asked once in each tick."""
         return self.count_down()

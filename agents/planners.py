@@ -12,7 +12,7 @@ _TURNS = {(heading, heading.after(move)): move for heading in Heading for move i
 
 
 class Planner:
-    """Write `waypoint`. Like a rule, it is asked about every case once, when the model is built."""
+    """Write `waypoint`. Like a rule, it is asked about every case when the model is built."""
 
     def prepare(self, width: int, height: int, num_dummies: int, rules: Rulebook) -> None:
         """Called first."""
@@ -34,7 +34,7 @@ class AxisPlanner(Planner):
 class LightsPlanner(Planner):
     """Picks the waypoint with the least expected time to go, seeing only the cab's own light.
 
-    It expects a cab that does what the rules reward best, so it turns right on red where that pays.
+    It expects a cab that follows each waypoint that is legal, so it turns right on red where that pays.
     """
 
     def prepare(self, width: int, height: int, num_dummies: int, rules: Rulebook) -> None:
@@ -53,7 +53,7 @@ def _responses(rules: Rulebook, cars_per_approach: float) -> np.ndarray:
     chance = {action: (1 - no_car) / len(MOVES) if action else no_car for action in ACTIONS}
     responses = np.zeros((len(Light), len(ACTIONS), len(ACTIONS)))
     for state in STATES:
-        action = rules.best_action(state)
+        action = state.waypoint if rules.is_legal(state, state.waypoint) else rules.best_action(state)
         moved = action if rules.is_legal(state, action) else Action.NONE
         traffic = chance[state.oncoming] * chance[state.left] * chance[state.right]
         responses[state.light, state.waypoint, moved] += traffic

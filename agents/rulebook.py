@@ -2,13 +2,14 @@
 
 import itertools
 import math
-from functools import cached_property
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..engine.errors import SmartcabError
+from .mistakes import mistake_in
 from .rules import RuleSet
 from .state import ACTIONS, STATES, Action, Outcome, State
 from .tabulation import ask
@@ -16,7 +17,7 @@ from .tabulation import ask
 CASES = tuple(itertools.product(STATES, ACTIONS))
 
 _OUTCOMES = tuple(Outcome)
-_TIE_ORDER = np.array([Action.FORWARD, Action.NONE, Action.RIGHT, Action.LEFT])
+_TIE_ORDER = np.array([(state.waypoint, Action.FORWARD, Action.NONE, Action.RIGHT, Action.LEFT) for state in STATES])
 
 
 class Rulebook(RuleSet):
@@ -31,32 +32,40 @@ class Rulebook(RuleSet):
         self.rewards = np.array(rewards, np.float64).reshape(self.outcomes.shape)
         self.noise = float(noise)
         self.legal = self.outcomes == Outcome.OK
-        for table in (self.outcomes, self.rewards, self.legal):
+        self._allowed = np.take_along_axis(self.legal, _TIE_ORDER[:, :1], 1)
+        for table in (self.outcomes, self.rewards, self.legal, self._allowed):
             table.flags.writeable = False  # models share a rulebook
-        self._best = _TIE_ORDER[self.rewards[:, _TIE_ORDER].argmax(axis=1)].tolist()
+        self._best = _TIE_ORDER[np.arange(len(STATES)), np.take_along_axis(self.rewards, _TIE_ORDER, 1).argmax(axis=1)]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "_best" in vars(self) and name != "label":
+            raise SmartcabError(f"A rulebook is a table of answers, so its {name} is fixed: change the rule set.")
+        super().__setattr__(name, value)
 
     @classmethod
     def of(cls, rules: RuleSet) -> "Rulebook":
         if isinstance(rules, Rulebook):
             return rules
-        return cls(bytearray(ask(rules.judge, CASES, Outcome)), ask(rules.reward, CASES, float), rules.noise)
+        rulebook = cls(bytearray(ask(rules.judge, CASES, Outcome)), ask(rules.reward, CASES, float), rules.noise)
+        if list(map(rules.allows_waypoint, STATES)) != rulebook._allowed.ravel().tolist():
+            raise mistake_in(rules.allows_waypoint, "must agree with judge: change that, or use dummy_rules")
+        return rulebook
 
     def judge(self, state: State, action: Action) -> Outcome:
-        return self._verdicts[state.number][action]
-
-    @cached_property
-    def _verdicts(self) -> list[list[Outcome]]:
-        return [[_OUTCOMES[outcome] for outcome in row] for row in self.outcomes.tolist()]
+        return _OUTCOMES[self.outcomes.item(state.number, action)]
 
     def reward(self, state: State, action: Action) -> float:
         return self.rewards.item(state.number, action)
+
+    def allows_waypoint(self, state: State) -> bool:
+        return self._allowed.item(state.number, 0)
 
     def is_legal(self, state: State, action: Action) -> bool:
         return self.legal.item(state.number, action)
 
     def best_action(self, state: State) -> Action:
-        """The action with the best base reward, `forward` on a tie."""
-        return ACTIONS[self._best[state.number]]
+        """The action with the best base reward; on a tie the waypoint, or else `forward`."""
+        return ACTIONS[self._best.item(state.number)]
 
     def agrees_with(self, other: "Rulebook") -> bool:
         same_tables = np.array_equal(self.outcomes, other.outcomes) and np.array_equal(self.rewards, other.rewards)

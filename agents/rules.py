@@ -1,15 +1,16 @@
 """Right of way, and what an action earns.
 
-A model asks its rule set about every state once, when it is built, and keeps the answers. So a changed
+A model asks its rule set about every state when it is built, and again if the rules are patched. So a changed
 rule runs at full speed, and each method must give the same answer whenever it is asked the same thing.
 """
 
 from typing import ClassVar
 
+from ..engine.compiler import Compilable
 from .state import Action, Light, Outcome, State
 
 
-class RuleSet:
+class RuleSet(Compilable):
     """Write `judge`; change the rewards if you wish."""
 
     penalties: ClassVar[dict[Outcome, float]] = {
@@ -30,6 +31,10 @@ class RuleSet:
             return self.penalties.get(outcome, RuleSet.penalties[outcome])
         waits_rightly = action is Action.NONE and self.should_wait(state)
         return 2 if action is state.waypoint or waits_rightly else 1
+
+    def allows_waypoint(self, state: State) -> bool:
+        """Whether a car may make the move that it wants to. The dummies go by it."""
+        return self.judge(state, state.waypoint) is Outcome.OK
 
     def should_wait(self, state: State) -> bool:
         return state.light is Light.RED and state.waypoint is not Action.RIGHT

@@ -48,6 +48,7 @@ class Heading(Named):
 
 ACTIONS = tuple(Action)
 MOVES = (Action.FORWARD, Action.LEFT, Action.RIGHT)
+LIGHTS = tuple(Light)
 HEADINGS = tuple(Heading)
 TO_DO = {Action.NONE: "wait", Action.FORWARD: "go forward", Action.LEFT: "turn left", Action.RIGHT: "turn right"}
 
@@ -67,28 +68,44 @@ class State:
     right: Action
     _deadline: int | None = None
     number: int = field(init=False, repr=False, compare=False)  # its place in STATES
+    code: int = field(init=False, repr=False, compare=False)  # the same, with the deadline
 
     def __post_init__(self) -> None:
-        if self.waypoint not in MOVES:
-            raise ValueError(f"A waypoint is forward, left or right, not {self.waypoint!r}.")
-        view = codes.view_number(self.light, self.oncoming, self.left, self.right)
-        object.__setattr__(self, "number", codes.state_number(self.waypoint, view))
+        number = code_of(self.waypoint, self.light, self.oncoming, self.left, self.right)
+        object.__setattr__(self, "number", number)
+        object.__setattr__(
+            self, "code", number if self._deadline is None else codes.with_deadline(number, self._deadline)
+        )
 
     @property
     def deadline(self) -> int:
         """The ticks left. Only a cab whose features use it senses it."""
-        if self._deadline is None:
+        if codes.deadline_of(self.code) < 0:
             raise DeadlineNotSensed(
                 "This state has no deadline. Rules and drivers never see one, and a cab only if its features use it."
             )
-        return self._deadline
+        return codes.deadline_of(self.code)
 
     def __str__(self) -> str:
         return ", ".join(f"{name} {getattr(self, name)}" for name in FEATURE_VALUES)
 
     def with_deadline(self, deadline: int) -> "State":
-        return State(self.waypoint, self.light, self.oncoming, self.left, self.right, deadline)
+        """The same state, as a cab with this many ticks left senses it."""
+        return state_with_code(codes.with_deadline(self.number, deadline))
 
 
-FEATURE_VALUES = {"waypoint": MOVES, "light": tuple(Light), "oncoming": ACTIONS, "left": ACTIONS, "right": ACTIONS}
+def code_of(waypoint: Action, light: Light, oncoming: Action, left: Action, right: Action) -> int:
+    if waypoint not in MOVES:
+        raise ValueError(f"A waypoint is forward, left or right, not {waypoint!r}.")
+    return codes.state_number(waypoint, codes.view_number(light, oncoming, left, right))
+
+
+def state_with_code(code: int) -> State:
+    if code < len(STATES):
+        return STATES[code]
+    state = STATES[codes.number_of(code)]
+    return State(state.waypoint, state.light, state.oncoming, state.left, state.right, codes.deadline_of(code))
+
+
+FEATURE_VALUES = {"waypoint": MOVES, "light": LIGHTS, "oncoming": ACTIONS, "left": ACTIONS, "right": ACTIONS}
 STATES = tuple(State(*values) for values in itertools.product(*FEATURE_VALUES.values()))  # pyright: ignore

@@ -1,4 +1,4 @@
-"""The exact audit: what a Q-table would do in each of the 384 states, and what would follow."""
+"""The exact audit: what a cab would do in each of the 384 states, and what would follow."""
 
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from ..agents.learning.features import DEADLINE
 from ..agents.state import ACTIONS, FEATURE_VALUES
 from ..engine.errors import SmartcabError
 from ..model import Settings, SmartcabModel
+from ..model.choices import Choices
 from ..model.tables import rulebook_for
 from .rule_names import name_rules
 from .text import words
@@ -25,7 +26,7 @@ class Verdicts(NamedTuple):
     """Arrays by state. Of a table with the deadline, they show the deadline at which it does worst."""
 
     values: NDArray[np.float64]  # [state, action]
-    chosen: NDArray[np.bool_]  # [state, action]: tied for the highest Q-value
+    chosen: NDArray[np.bool_]  # [state, action]: it may take it
     best: NDArray[np.bool_]  # [state, action]: tied for the best base reward
     outcome: NDArray[np.uint8]  # the worst that a chosen action leads to
     regret: NDArray[np.float64]  # the most base reward that a chosen action gives up
@@ -45,15 +46,21 @@ class Verdicts(NamedTuple):
         return np.select([blank, ~self.safe, ~self.optimal], [NEVER_VISITED, UNSAFE, SUBOPTIMAL], OPTIMAL)
 
 
-def judge_policy(q_table: QTable, rules: RuleSet | str) -> Verdicts:
-    """What the table would do in each state, and what would follow."""
+def greedy_choices(q_table: QTable) -> NDArray[np.bool_]:
+    """By [ticks left, state, action]: whether it is tied for the highest Q-value."""
+    values = q_table.by_state()[0]
+    return values == values.max(axis=2, keepdims=True)
+
+
+def judge_policy(q_table: QTable, rules: RuleSet | str, choices: Choices | None = None) -> Verdicts:
+    """What would be done in each state, and what would follow. Without known `choices`, the table's best actions."""
     rulebook = rulebook_for(rules)
     values = q_table.by_state()[0]
     if not np.isfinite(values).all():
         raise SmartcabError("The Q-table holds a value that is not a finite number.")
     first = int(q_table.layers > 1)  # with no ticks left there is nothing to decide
-    values = values[first:]
-    chosen = values == values.max(axis=2, keepdims=True)
+    chosen = greedy_choices(q_table) if choices is None or choices.possible is None else choices.possible
+    values, chosen = values[first:], chosen[first:]
     shortfall = rulebook.rewards.max(axis=1, keepdims=True) - rulebook.rewards
     outcome, regret = (chosen * rulebook.outcomes).max(axis=2), (chosen * shortfall).max(axis=2)
     worst = np.lexsort((regret, outcome), axis=0)[-1], np.arange(len(STATES))
@@ -75,24 +82,39 @@ def _visits_by_state(q_table: QTable) -> NDArray[np.int64]:
     return q_table.visits.sum(axis=1)[rows].sum(axis=0, where=is_new)
 
 
-def audit_counts(q_table: QTable, rules: RuleSet | str) -> dict[str, int]:
-    """In how many states the table is safe, and in how many optimal."""
-    verdicts = judge_policy(q_table, rules)
+def audit_counts(q_table: QTable, rules: RuleSet | str, choices: Choices | None = None) -> dict[str, Any]:
+    """In how many states it is safe, and in how many optimal: None for a cab whose `choices` cannot be known."""
+    if choices and choices.why_unknown:
+        return {"safe_states": None, "optimal_states": None}
+    verdicts = judge_policy(q_table, rules, choices)
     return {"safe_states": int(verdicts.safe.sum()), "optimal_states": int(verdicts.optimal.sum())}
 
 
-def audit_summary(q_table: QTable, rules: RuleSet | str) -> dict[str, int | None]:
-    """The audit as a run's results have it. Their readers take None for "no count"."""
-    return {"states": len(STATES), **audit_counts(q_table, rules)}
+def audit_summary(q_table: QTable, rules: RuleSet | str, choices: Choices | None) -> dict[str, int | None]:
+    """The audit as a run's results have it."""
+    return {"states": len(STATES), **audit_counts(q_table, rules, choices)}
 
 
-def audit(q_table: QTable, rules: RuleSet | str, frequencies: NDArray[np.float64] | None = None) -> pd.DataFrame:
+def no_count_note(choices: Choices | None) -> list[str]:
+    """Why there is no count, if there is none."""
+    if not (choices and choices.why_unknown):
+        return []
+    return [f"No count: what the cab does depends on {choices.why_unknown}. Its policy map shows only its Q-table."]
+
+
+def audit(
+    q_table: QTable,
+    rules: RuleSet | str,
+    frequencies: NDArray[np.float64] | None = None,
+    choices: Choices | None = None,
+) -> pd.DataFrame:
     """A row for each state, the worst first and then the most frequent. The index is the place in `STATES`.
 
     `frequencies` is each state's share of the ticks (see `state_frequencies`); by default, of the visits.
+    With `choices=model.choices()`, it audits what that cab does, and not only its Q-table.
     """
     rulebook = rulebook_for(rules)
-    verdicts = judge_policy(q_table, rulebook)
+    verdicts = judge_policy(q_table, rulebook, choices)
     shares = verdicts.visits / max(verdicts.visits.sum(), 1) if frequencies is None else frequencies
     frame = pd.DataFrame(
         {
@@ -111,6 +133,7 @@ def audit(q_table: QTable, rules: RuleSet | str, frequencies: NDArray[np.float64
         }
     )
     frame.attrs["rules"] = name_rules(rulebook)
+    frame.attrs["only_the_table"] = bool(choices and choices.why_unknown)
     worst_first = np.lexsort((-shares, verdicts.optimal, -verdicts.outcome.astype(int)))
     return frame.iloc[worst_first]
 

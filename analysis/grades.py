@@ -44,7 +44,7 @@ def summarize(model: SmartcabModel) -> dict[str, Any]:
     return {
         "seed": model.seed,
         **grade_trials(model.trial_table, model.complete),
-        **audit_summary(model.cab.q_table, model.cab.rulebook),
+        **audit_summary(model.cab.q_table, model.cab.rulebook, model.choices()),
         "ticks": model.ticks,
         "seconds": model.seconds,
     }

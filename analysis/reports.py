@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from ..engine.errors import SmartcabError
-from .audits import audit, findings
+from .audits import findings
 from .figures.policy_maps import policy_map
 from .figures.trial_charts import comparison_figure, report_figure
 from .files.names import distinct_names
@@ -50,7 +50,7 @@ def _section(run: Run) -> dict[str, Any]:
         "policy": run.policy,
     }
     if run.policy:
-        audited = audit(run.policy.q_table, run.policy.rules)
+        audited = run.policy.audit()
         section |= {"map": policy_map(audited).png(), "findings": findings(audited)}
     return section
 

@@ -21,7 +21,7 @@ _MACHINERY = tuple(f"{_PACKAGE}.{folder}" for folder in ("engine", "model", "ana
 _AGENT_MODULES = [
     importlib.import_module(module.name)
     for module in pkgutil.walk_packages(agents.__path__, f"{agents.__name__}.")
-    if not module.ispkg and not module.name.endswith(".stock")
+    if not module.ispkg
 ]
 
 

@@ -79,7 +79,9 @@ class SmartcabExperiment(Experiment):
     def check(cls, **settings: Any) -> None:
         chosen = Settings.of(**settings)
         check_world(chosen)
-        SmartcabModel.plan(chosen, components.instance_for(chosen, "learner").learns)
+        learns = components.instance_for(chosen, "learner").learns
+        chosen.refuse_idle(learns)
+        SmartcabModel.plan(chosen, learns)
 
     @staticmethod
     def out_of(rows: pd.DataFrame) -> pd.DataFrame:
@@ -101,7 +103,9 @@ class TaxiExperiment(Experiment):
 
     @classmethod
     def check(cls, **settings: Any) -> None:
-        TaxiModel.plan(TaxiSettings.of(**settings))
+        chosen = TaxiSettings.of(**settings)
+        chosen.refuse_idle()
+        TaxiModel.plan(chosen)
 
     @staticmethod
     def out_of(rows: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,22 @@ class Plan:
                 raise SmartcabError(f"{name} cannot be sent to a worker process: {error}.") from None
 
     def settings_at(self, point: dict[str, Any]) -> dict[str, Any]:
-        """The model's keywords for a point of the grid."""
+        """The model's keywords for a point of the grid. One that only other points have a use for is left out."""
+        left_out = self._idle_at(point) & self._useful
+        return {name: value for name, value in self._keywords_at(point).items() if name not in left_out}
+
+    @cached_property
+    def _useful(self) -> set[str]:
+        return {name for point in self.grid for name in self._keywords_at(point).keys() - self._idle_at(point)}
+
+    def _idle_at(self, point: dict[str, Any]) -> set[str]:
+        try:
+            chosen: Any = self.experiment.declared.of(**self._keywords_at(point))
+        except SmartcabError:  # `check` says so
+            return set()
+        return set(chosen.idle(components.learns(chosen)))
+
+    def _keywords_at(self, point: dict[str, Any]) -> dict[str, Any]:
         settings = self._values_at(point)
         return settings if (grid := settings.pop("grid", None)) is None else settings | parse_grid(grid)
 

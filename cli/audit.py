@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from ..analysis import Policy, audit, findings, gallery, load_policy, policy_map, state_frequencies
+from ..analysis import Policy, findings, gallery, load_policy, policy_map, state_frequencies
 from ..analysis.audits import NEVER_VISITED, OPTIMAL
 from ..analysis.files.storage import write_files
 from ..analysis.text import words
@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
     else:
         raise SmartcabError(f"{arguments.policy} is a driver: --features is for a Q-table of the original.")
     table = policy.q_table
-    audited = audit(table, policy.rules, state_frequencies(table, **policy.stock_world()))
+    audited = policy.audit(state_frequencies(table, **policy.stock_world()))
     counts = policy.audit_summary()
     never_visited = int((audited["status"] == NEVER_VISITED).sum())
 

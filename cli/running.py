@@ -8,7 +8,6 @@ from typing import Any
 from ..agents.rulebook import Rulebook
 from ..analysis import Run
 from ..analysis.files.names import run_name
-from ..analysis.files.policies import ONLY_THE_TABLE
 from ..analysis.provenance import rules_name_of, settings_of
 from ..analysis.rule_names import stock_rulebooks
 from ..analysis.text import words
@@ -52,8 +51,8 @@ def conduct(
 
 def _introduce(model: SmartcabModel) -> None:
     show({"World": describe_model(model)})
-    if changed := model.in_python:
-        show({"Slower path": f"changed code runs in Python, agent by agent: {', '.join(changed)}"})
+    for sentence in model.why_in_python:
+        show({"Slower path": sentence})
     own_code = parts.is_code(settings_of(model)["rules"]) and not isinstance(model.cab.rules, Rulebook)
     # A misspelt method changes nothing, and nothing else would say so.
     if own_code and (name := rules_name_of(model)) in stock_rulebooks():
@@ -62,8 +61,8 @@ def _introduce(model: SmartcabModel) -> None:
 
 def _conclude(model: SmartcabModel, run: Run, folder: Path | None) -> None:
     show(describe_results(run.summary, run.optimal, run.complete))
-    if {"cab", "learner"} & set(model.in_python):
-        show({"Note": ONLY_THE_TABLE})
+    for note in run.notes:
+        show({"Note": note})
     show({"Speed": f"{words.count(model.ticks, 'tick')} in {words.duration(model.seconds)}"})
     show_lessons(run.policy.lessons if run.policy else [])
     if folder:

@@ -17,6 +17,7 @@ ACTIONS, HEADINGS, OUTCOMES = 4, 4, 5
 
 VIEWS = 128  # a light and three approaches
 STATES = 3 * VIEWS
+NUMBER_BITS = 9  # a state's *code* is its number, with what else the car senses in the bits above
 
 LANE_BITS = 4
 LIGHT_BIT = 12
@@ -64,13 +65,41 @@ def view_number(green: int, oncoming: int, left: int, right: int) -> int:
 
 
 @inline
-def light_of(view: int) -> int:
-    return view >> 6
+def state_number(waypoint: int, view: int) -> int:
+    return (waypoint - 1) * VIEWS + view
 
 
 @inline
-def state_number(waypoint: int, view: int) -> int:
-    return (waypoint - 1) * VIEWS + view
+def light_of(code: int) -> int:
+    return code >> 6 & 1
+
+
+@inline
+def approach_of(code: int, approach: int) -> int:
+    """The intent of the oncoming car (0), the one from the left (1) or the one from the right (2)."""
+    return code >> 4 - 2 * approach & 3
+
+
+@inline
+def move_of(code: int) -> int:
+    """The waypoint's place in MOVES."""
+    return code >> 7 & 3
+
+
+@inline
+def number_of(code: int) -> int:
+    return code & (1 << NUMBER_BITS) - 1
+
+
+@inline
+def deadline_of(code: int) -> int:
+    """-1 if it is not sensed."""
+    return (code >> NUMBER_BITS) - 1
+
+
+@inline
+def with_deadline(code: int, deadline: int) -> int:
+    return number_of(code) | deadline + 1 << NUMBER_BITS
 
 
 def _tabulate_sight() -> NDArray[np.uint8]:
@@ -89,7 +118,7 @@ def _tabulate_sight() -> NDArray[np.uint8]:
         ]
         return view_number(*parts)
 
-    return np.array([view(heading) for heading in range(HEADINGS)], dtype=np.uint8)
+    return np.column_stack([view(heading) for heading in range(HEADINGS)]).astype(np.uint8, order="C")
 
 
-SIGHT = _tabulate_sight()  # [heading, word] -> view
+SIGHT = _tabulate_sight()  # [word, heading] -> view

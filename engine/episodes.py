@@ -1,130 +1,76 @@
-"""The taxi's episodes: the city's Q-learning on a table of transitions, with Dyna-Q's replays."""
+"""An episode in a world that is given as a table of transitions, as the taxi's is."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .decisions import Transitions
-from .dice import Dice, below, fraction
-from .jit import entry, inline
-from .learning import END, Learning, choose, count_try, outlook, update
+from .jit import entry
+from .streams import Stream, below, fraction, new_stream
+from .structs import Struct, array
 
-ACTIONS = 6
-
-EPISODE = np.dtype(
-    [("epsilon", "f8"), ("alpha", "f8"), ("reward", "f8"), ("steps", "i4"), ("delivered", "?")], align=True
-)
-PROGRESS = np.dtype(
-    [
-        ("step_limit", "i8"),
-        ("replays", "i8"),
-        ("finished", "i8"),
-        ("steps", "i8"),
-        ("remembered", "i8"),
-        ("state", "i8"),  # END between episodes
-        # The latest step.
-        ("origin", "i8"),
-        ("action", "i8"),
-        ("target", "i8"),
-        ("reward", "f8"),
-    ]
-)
+BRANCH = np.dtype([("chance", "f8"), ("reward", "f8"), ("target", "u4"), ("ends", "?")], align=True)
+EPISODE = np.dtype([("reward", "f8"), ("steps", "i4"), ("delivered", "?")], align=True)
 
 
-class Course(NamedTuple):
-    log: Any  # an EPISODE for each; epsilon and alpha are filled in beforehand
-    progress: Any  # one PROGRESS
-    starts: NDArray[np.int64]
-    dice: Dice
-    memory: Transitions  # what has happened, with counts for chances
-    pairs: NDArray[np.int64]  # each state * ACTIONS + action that is in the memory
+class Episode(Struct):
+    branches: NDArray[Any] = array(BRANCH, None, None, None, rolled_back=False)  # [branch, state, action]
+    starts: NDArray[np.int64] = array(np.int64, rolled_back=False)
+    log: NDArray[Any] = array(EPISODE, rolled_back=False)
+    stream: Stream
+    step_limit: int
+    state: int
+    steps: int
+    total_reward: float
+    delivered: bool
+    # The latest step.
+    origin: int
+    action: int
+    reward: float
 
 
-@inline
-def _draw_branch(world: Transitions, dice: Dice, state: int, action: int) -> int:
-    branch, last = 0, world.targets.shape[2] - 1
-    luck = fraction(dice) if last else 0.0
-    while branch < last and luck >= world.chances[state, action, branch]:
-        luck -= world.chances[state, action, branch]
-        branch += 1
-    return branch
-
-
-@inline
-def _remember(course: Course, state: int, action: int, target: int, reward: float, ends: bool) -> None:
-    memory, progress = course.memory, course.progress[0]
-    if not memory.chances[state, action, 0]:
-        course.pairs[progress.remembered] = state * ACTIONS + action
-        progress.remembered += 1
-    slot, last = 0, memory.chances.shape[2] - 1
-    while slot < last and memory.chances[state, action, slot] and memory.targets[state, action, slot] != target:
-        slot += 1
-    memory.chances[state, action, slot] += 1
-    memory.targets[state, action, slot] = target
-    memory.rewards[state, action, slot] = reward
-    memory.ends[state, action, slot] = ends
-
-
-@inline
-def _replay(course: Course, learning: Learning) -> None:
-    """Set one remembered action's value to the mean, over what it has led to, of reward + gamma * max Q'."""
-    memory = course.memory
-    state, action = divmod(course.pairs[below(learning.dice, course.progress[0].remembered)], ACTIONS)
-    total = count = 0.0
-    for slot in range(memory.chances.shape[2]):
-        times = memory.chances[state, action, slot]
-        if times:
-            following = END if memory.ends[state, action, slot] else memory.targets[state, action, slot]
-            total += times * (memory.rewards[state, action, slot] + outlook(learning, following, ACTIONS))
-            count += times
-    learning.estimates[state, action] = total / count
-
-
-@inline
-def _run_episode(course: Course, world: Transitions, learning: Learning, most_steps: int, replays: int) -> int:
-    progress, dials = course.progress[0], learning.dials[0]
-    episode = course.log[progress.finished]
-    if progress.state == END:
-        progress.state = course.starts[below(course.dice, len(course.starts))]
-        dials.epsilon, dials.alpha, dials.step_total = episode.epsilon, episode.alpha, 0.0
-    allowed = min(most_steps, progress.step_limit - episode.steps)
-    state = target = progress.state
-    action, reward, total, steps, delivered = 0, 0.0, episode.reward, 0, False
-    while steps < allowed and not delivered:
-        state = target & 0xFFFF  # so the compiler knows that it is not negative
-        action = choose(learning, state, ACTIONS)
-        branch = _draw_branch(world, course.dice, state, action)
-        target, reward = world.targets[state, action, branch] & 0xFFFF, world.rewards[state, action, branch]
-        delivered = world.ends[state, action, branch]
-        count_try(learning, state, action)
-        update(learning, state, action, reward, END if delivered else target, ACTIONS)
-        if replays:
-            _remember(course, state, action, target, reward, delivered)
-            for _ in range(replays):
-                _replay(course, learning)
-        total += reward
-        steps += 1
-    progress.origin, progress.action, progress.target, progress.reward = state, action, target, reward
-    progress.state = target
-    progress.steps += steps
-    episode.steps += steps
-    episode.reward, episode.delivered = total, delivered
-    if delivered or episode.steps >= progress.step_limit:
-        if dials.averaging:
-            episode.alpha = dials.step_total / episode.steps
-        progress.state = END
-        progress.finished += 1
-    return steps
+def new_episode(
+    world: Transitions, starts: NDArray[np.int64], episodes: int, step_limit: int, rng: np.random.Generator
+) -> Episode:
+    branches = np.zeros(world.chances.shape, BRANCH)
+    for name, column in zip(("chance", "target", "reward", "ends"), world, strict=True):
+        branches[name] = column
+    return Episode(
+        branches=np.ascontiguousarray(np.moveaxis(branches, 2, 0)),
+        starts=starts.copy(),
+        log=np.zeros(episodes, EPISODE),
+        stream=new_stream(rng),
+        step_limit=step_limit,
+    )
 
 
 @entry
-def run(course: Course, world: Transitions, learning: Learning, until_episode: int, most_steps: int) -> None:
-    """Step until `until_episode` episodes are finished. It may stop sooner, in mid-episode, and be called again."""
-    # Knowing the tables' widths, the compiler can drop the multiplications from every step's indexing.
-    assert learning.values.shape[1] == world.targets.shape[1] == ACTIONS
-    while most_steps > 0 and course.progress[0].finished < until_episode:
-        if world.targets.shape[2] == 1 and not course.progress[0].replays:
-            most_steps -= _run_episode(course, world, learning, most_steps, 0)  # compiled apart, and leaner
-        else:
-            most_steps -= _run_episode(course, world, learning, most_steps, course.progress[0].replays)
+def start_episode(episode: Episode) -> None:
+    episode.state = int(episode.starts[below(episode.stream, len(episode.starts))])
+    episode.steps, episode.total_reward, episode.delivered = 0, 0.0, False
+
+
+@entry
+def act(episode: Episode, action: int) -> float:
+    """Draw what the action leads to, go there, and return the reward."""
+    state, last = episode.state, len(episode.branches) - 1
+    branch = episode.branches[0, state, action]
+    if last:
+        luck, place = fraction(episode.stream), 0
+        while place < last and luck >= branch["chance"]:
+            luck -= branch["chance"]
+            place += 1
+            branch = episode.branches[place, state, action]
+    target, reward, ends = int(branch["target"]), float(branch["reward"]), bool(branch["ends"])
+    episode.origin, episode.action, episode.reward = state, action, reward
+    episode.state, episode.delivered = target, ends
+    episode.steps += 1
+    episode.total_reward += reward
+    return reward
+
+
+@entry
+def log_episode(episode: Episode, number: int) -> None:
+    row = episode.log[number]
+    row["reward"], row["steps"], row["delivered"] = episode.total_reward, episode.steps, episode.delivered

@@ -1,49 +1,56 @@
-"""The streets: dummy cars and lights."""
+"""The streets' arrays, and the primitives that move a dummy car or switch a light.
 
-from typing import Any, NamedTuple
+A primitive with a `when` parameter does nothing if that is false. Adding 0 is cheaper than a branch that is taken
+half of the time, so the compiler passes it the condition of an agent's `if`.
+"""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import codes
 from .codes import FORWARD, HEADINGS, SIGHT, heading_of, intent_of, junction_of, lane_of, spot_at
-from .dice import Dice, below, new_dice
 from .jit import entry, inline
+from .streams import Stream, below, new_states, new_stream, shifted, wrapped
+from .structs import Struct, array
 
 PERIODS = (2, 3, 4, 5)
 LONGEST_PERIOD = 10_000
 
-_LCG_MULTIPLIER = np.uint64(6364136223846793005)
-_LCG_INCREMENT = np.uint64(1442695040888963407)
+_LCG_MULTIPLIER, _LCG_INCREMENT = 6364136223846793005, 1442695040888963407
 
 
-class City(NamedTuple):
-    spots: NDArray[np.uint32]  # by car
-    whims: Dice  # by car: a stream each, so that no car's draw waits for the car before it
-    words: NDArray[np.uint16]  # by junction
-    periods: NDArray[np.uint16]  # by junction
-    timers: NDArray[np.uint16]  # by junction: ticks to the next switch
-    queues: NDArray[np.uint32]  # by spot: how many cars
-    slots: NDArray[np.uint32]  # every (junction, heading), shuffled at each trial
-    dice: Dice
-    exits: NDArray[np.uint32]  # by spot: where its move leads, with the intent `forward`
-    clearance: NDArray[np.uint16]  # by word: a bit for each lane whose cars may go
+class City(Struct):
+    width: int
+    height: int
+    spots: NDArray[np.uint32] = array(np.uint32)  # by car
+    intent_streams: NDArray[np.int64] = array(np.int64)  # by car, so that no car's draw waits for the one before
+    words: NDArray[np.uint16] = array(np.uint16)  # by junction
+    periods: NDArray[np.uint16] = array(np.uint16)  # by junction
+    timers: NDArray[np.uint16] = array(np.uint16)  # by junction: ticks to the next switch
+    queues: NDArray[np.uint32] = array(np.uint32)  # by spot: how many cars
+    slots: NDArray[np.uint32] = array(np.uint32)  # every (junction, heading), shuffled at each trial
+    exits: NDArray[np.uint32] = array(np.uint32, rolled_back=False)  # by spot: where its move leads, going forward
+    stream: Stream
 
 
-def new_city(width: int, height: int, cars: int, rng: np.random.Generator) -> City:
+def new_city(width: int, height: int, cars: int, rng: np.random.Generator, exits: Any = None) -> City:
+    """Cities of one size can share their `exits`."""
     junctions = width * height
     every_spot = np.arange(junctions << codes.LANE_BITS, dtype=np.uint32)
     city = City(
+        width=width,
+        height=height,
         spots=(rng.integers(3, size=cars) * HEADINGS).astype(np.uint32),
-        whims=new_dice(rng, cars),
+        intent_streams=new_states(rng, cars),
         words=rng.choice([0, codes.NORTH_SOUTH_OPEN], junctions).astype(np.uint16),
         periods=rng.choice(PERIODS, junctions).astype(np.uint16),
         timers=np.ones(junctions, np.uint16),
         queues=np.zeros_like(every_spot),
         slots=every_spot.reshape(junctions, -1)[:, :HEADINGS].flatten(),
-        dice=new_dice(rng),
-        exits=_tabulate_exits(every_spot.astype(np.int64), width, height),
-        clearance=np.zeros(codes.WORDS, np.uint16),
+        exits=_tabulate_exits(every_spot.astype(np.int64), width, height) if exits is None else exits,
+        stream=new_stream(rng),
     )
     scatter(city)
     return city
@@ -57,22 +64,9 @@ def _tabulate_exits(spots: Any, width: int, height: int) -> NDArray[np.uint32]:
     return np.asarray(spot_at(y * width + x, heading, FORWARD), np.uint32)
 
 
-def set_clearance(city: City, may_go: NDArray[np.bool_]) -> None:
-    """Tell the dummies in which of the 384 states they may follow their intent."""
-    intents = np.array(codes.MOVES)[:, None]
-    by_view = may_go.reshape(3, codes.VIEWS).astype(np.uint16)
-    city.clearance[:] = 0
-    for heading in range(HEADINGS):
-        lanes = (by_view << codes.lane_at(heading, intents)).sum(axis=0)  # pyright: ignore
-        city.clearance[:] |= lanes.astype(np.uint16)[SIGHT[heading]]
-
-
-# `count` below is 1 or 0. Adding nothing is cheaper than a branch that is taken half of the time.
-
-
 @inline
 def _leave(city: City, spot: int, count: int) -> None:
-    waiting = city.queues[spot] - count
+    waiting = int(city.queues[spot]) - count
     city.queues[spot] = waiting
     city.words[junction_of(spot)] ^= (waiting == 0) << lane_of(spot)
 
@@ -84,92 +78,87 @@ def _enter(city: City, spot: int, count: int) -> None:
 
 
 @inline
-def _whim_after(whim: Any) -> Any:
-    return whim * _LCG_MULTIPLIER + _LCG_INCREMENT
+def view_from(city: City, spot: int) -> int:
+    return int(SIGHT[city.words[junction_of(spot)], heading_of(spot)])
 
 
-@inline
-def _intent_from(whim: Any) -> Any:
-    return FORWARD + (np.int64(whim >> np.uint64(32)) * 3 >> 32)
+@entry
+def dummy_spot(city: City, car: int) -> int:
+    return int(city.spots[car])
 
 
-@inline
-def _move(city: City, car: int, next_intent: int, count: int) -> None:
-    spot = city.spots[car]
-    target: Any = city.exits[spot] + (next_intent - FORWARD) * HEADINGS & 0xFFFFFFFF
+@entry
+def sense_dummy(city: City, car: int) -> int:
+    spot = int(city.spots[car])
+    return codes.state_number(intent_of(spot), view_from(city, spot))
+
+
+@entry
+def draw_move(city: City, car: int, when: bool = True) -> int:
+    """A place in MOVES."""
+    state = int(city.intent_streams[car])
+    city.intent_streams[car] = state ^ (state ^ wrapped(state, _LCG_MULTIPLIER, _LCG_INCREMENT)) & -int(when)
+    return shifted(state, 32) * 3 >> 32
+
+
+def streams_that_draw_the_intents(city: City) -> NDArray[np.int64]:
+    """In place of `intent_streams`: each car's first draw from them is the intent that it has now."""
+    moves: Any = intent_of(city.spots.astype(np.int64)) - FORWARD  # pyright: ignore[reportArgumentType]
+    return (2 * moves + 1) * 2**32 // 6 << 32 | city.intent_streams & 0xFFFFFFFF
+
+
+@entry
+def move_dummy(city: City, car: int, next_intent: int, when: bool = True) -> None:
+    spot, count = int(city.spots[car]), int(when)
+    target = int(city.exits[spot]) + (next_intent - FORWARD) * HEADINGS
     _leave(city, spot, count)
     _enter(city, target, count)
     city.spots[car] = spot ^ (spot ^ target) & -count
 
 
-@inline
-def view_from(city: City, spot: int) -> int:
-    return SIGHT[heading_of(spot), city.words[junction_of(spot)]]
-
-
-@entry
-def sense_dummy(city: City, car: int) -> int:
-    spot = city.spots[car]
-    return codes.state_number(intent_of(spot), view_from(city, spot))
-
-
-@entry
-def draw_intent(city: City, car: int) -> int:
-    whim = city.whims[car]
-    city.whims[car] = _whim_after(whim)
-    return _intent_from(whim)
-
-
-@entry
-def move_dummy(city: City, car: int, next_intent: int) -> None:
-    _move(city, car, next_intent, 1)
-
-
 @entry
 def place_dummy(city: City, car: int, spot: int) -> None:
-    _leave(city, city.spots[car], 1)
+    _leave(city, int(city.spots[car]), 1)
     _enter(city, spot, 1)
     city.spots[car] = spot
 
 
 @entry
-def step_dummies(city: City) -> None:
-    for car in range(len(city.spots)):
-        spot, whim = city.spots[car], city.whims[car]
-        goes: Any = city.clearance[city.words[junction_of(spot)]] >> lane_of(spot) & 1
-        city.whims[car] = whim ^ (whim ^ _whim_after(whim)) & np.uint64(-goes)
-        _move(city, car, _intent_from(whim), goes)
-
-
-@inline
-def _switch(city: City, junction: int, due: bool) -> None:
-    city.words[junction] ^= due << codes.LIGHT_BIT
-    city.timers[junction] += due * (city.periods[junction] - city.timers[junction])
-
-
-@entry
-def switch_light(city: City, junction: int) -> None:
-    _switch(city, junction, True)
+def switch_light(city: City, junction: int, when: bool = True) -> None:
+    city.words[junction] ^= int(when) << codes.LIGHT_BIT
+    timer, period = city.timers[junction], city.periods[junction]
+    city.timers[junction] = period if when else timer
 
 
 @entry
 def count_down(city: City, junction: int) -> bool:
     """Take a tick off a light's timer, and say whether it has run out."""
-    remaining = max(city.timers[junction] - 1, 0)
-    city.timers[junction] = remaining
-    return remaining == 0
+    timer = int(city.timers[junction])
+    city.timers[junction] = timer - (timer > 0)
+    return timer <= 1
 
 
 @entry
-def step_lights(city: City) -> None:
-    for junction in range(len(city.words)):
-        _switch(city, junction, count_down(city, junction))
+def period_of(city: City, junction: int) -> int:
+    return int(city.periods[junction])
 
 
 @entry
-def step_traffic(city: City) -> None:
-    step_dummies(city)
-    step_lights(city)
+def set_period(city: City, junction: int, ticks: int) -> None:
+    city.periods[junction] = ticks
+
+
+@entry
+def queue_length(city: City, junction: int, heading: int) -> int:
+    cars = 0
+    for intent in codes.MOVES:
+        cars += int(city.queues[spot_at(junction, heading, intent)])
+    return cars
+
+
+@entry
+def is_green(city: City, junction: int, heading: int) -> bool:
+    return int(city.words[junction]) >> codes.LIGHT_BIT == heading & 1
 
 
 @entry
@@ -181,18 +170,10 @@ def scatter(city: City) -> None:
     for car in range(len(city.spots)):
         city.queues[city.spots[car]] = 0
     for car in range(len(city.spots)):
-        drawn = car + below(city.dice, len(city.slots) - car)
-        slot = city.slots[drawn]
+        drawn = car + below(city.stream, len(city.slots) - car)
+        slot = int(city.slots[drawn])
         city.slots[drawn] = city.slots[car]
         city.slots[car] = slot
-        spot = spot_at(junction_of(slot), heading_of(slot), intent_of(city.spots[car]))
+        spot = spot_at(junction_of(slot), heading_of(slot), intent_of(int(city.spots[car])))
         city.spots[car] = spot
         _enter(city, spot, 1)
-
-
-def queue_length(city: City, junction: int, heading: int) -> int:
-    return sum(city.queues.item(spot_at(junction, heading, intent)) for intent in codes.MOVES)
-
-
-def is_green(city: City, junction: int, heading: int) -> bool:
-    return bool(codes.light_of(SIGHT.item(heading, city.words.item(junction))))

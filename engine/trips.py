@@ -1,53 +1,70 @@
-"""The cab's trip: where it is, what it senses, and what an action earns."""
+"""A cab's trip: where it is, what it senses, and what an action earns."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import codes
-from .codes import FORWARD, HEADINGS, NONE, OK, heading_of, junction_of, spot_at
-from .dice import Dice, below, fraction, new_dice
-from .jit import entry, inline
-from .traffic import City, scatter, view_from
+from .codes import ACTIONS, FORWARD, HEADINGS, NONE, OK, OUTCOMES, heading_of, junction_of, spot_at
+from .jit import entry, inline, inlined
+from .streams import Stream, below, fraction, new_stream
+from .structs import Struct, array
+from .traffic import City, view_from
 
 SHORTEST_TRIP = 4
 TICKS_PER_BLOCK = 5
 OVERTIME = 100  # ticks that a trip may run late when the deadline is not enforced
 
-TRIP = np.dtype(
-    [
-        ("width", "i8"),
-        ("height", "i8"),
-        ("overtime", "i8"),
-        ("noise", "f8"),
-        ("spot", "u4"),
-        ("destination", "u4"),
-        ("distance", "u4"),
-        ("deadline", "i8"),
-        ("ticks", "i8"),
-        ("total_reward", "f8"),
-        ("outcomes", "i4", codes.OUTCOMES),
-        ("arrived", "?"),
-        ("over", "?"),
-        # The latest action.
-        ("acted", "?"),  # in this tick; kept only for a cab that Python drives
-        ("state", "u4"),
-        ("action", "u4"),
-        ("outcome", "u4"),
-        ("reward", "f8"),
-    ],
-    align=True,
+
+class Answers(Struct):
+    """What the planner and the rules answer, in every case."""
+
+    # [east gap, south gap, heading, light]; gaps count from the most negative
+    waypoints: NDArray[np.uint8] = array(np.uint8, None, None, HEADINGS, 2, rolled_back=False)
+    outcomes: NDArray[np.uint8] = array(np.uint8, None, ACTIONS, rolled_back=False)  # [state, action]
+    rewards: NDArray[np.float64] = array(float, None, ACTIONS, rolled_back=False)
+    time_costs: NDArray[np.float64] = array(float, None, None, rolled_back=False)  # [trip's distance, ticks gone]
+    noise: float
+
+
+class Trip(Struct):
+    answers: Answers
+    stream: Stream
+    overtime: int
+    spot: int
+    destination: int
+    distance: int
+    deadline: int
+    ticks: int
+    total_reward: float
+    outcomes: NDArray[np.int64] = array(np.int64, OUTCOMES)  # how many of each
+    arrived: bool
+    over: bool
+    # The latest action.
+    acted: bool  # in this tick
+    state: int
+    action: int
+    outcome: int
+    reward: float
+
+
+class Experience(Struct):
+    """What a cab keeps from its action until the end of the tick, to learn from."""
+
+    waiting: bool
+    state: int  # its code
+    action: int
+    reward: float
+
+
+TRIAL = np.dtype(
+    [("reward", "f8"), ("deadline", "i4"), ("ticks", "i4"), ("outcomes", "i4", OUTCOMES), ("on_time", "?")], align=True
 )
 
 
-class Cab(NamedTuple):
-    trip: NDArray[Any]  # one TRIP
-    dice: Dice
-    waypoints: NDArray[np.uint8]  # [east gap, south gap, heading, light]; gaps count from the most negative
-    outcomes: NDArray[np.uint8]  # [state, action]
-    rewards: NDArray[np.float64]  # [state, action]
-    time_costs: NDArray[np.float64]  # [trip's distance, ticks gone]
+class TripLog(Struct):
+    trials: NDArray[Any] = array(TRIAL, rolled_back=False)
 
 
 def longest_trip(width: int, height: int) -> int:
@@ -59,18 +76,19 @@ def gaps(size: int) -> range:
     return range(-(size // 2), size // 2 + 1)
 
 
-def new_cab(width: int, height: int, enforce_deadline: bool, rng: np.random.Generator) -> Cab:
-    trip = np.zeros(1, TRIP)
-    trip["width"], trip["height"], trip["overtime"] = width, height, 0 if enforce_deadline else OVERTIME
+def blank_answers(width: int, height: int) -> Answers:
     longest = longest_trip(width, height)
-    return Cab(
-        trip=trip,
-        dice=new_dice(rng),
+    return Answers(
         waypoints=np.full((len(gaps(width)), len(gaps(height)), HEADINGS, 2), FORWARD, np.uint8),
-        outcomes=np.zeros((codes.STATES, codes.ACTIONS), np.uint8),
-        rewards=np.zeros((codes.STATES, codes.ACTIONS)),
+        outcomes=np.zeros((codes.STATES, ACTIONS), np.uint8),
+        rewards=np.zeros((codes.STATES, ACTIONS)),
         time_costs=np.zeros((longest + 1, longest * TICKS_PER_BLOCK + OVERTIME + 1)),
     )
+
+
+def new_trip(answers: Answers, enforce_deadline: bool, rng: np.random.Generator) -> Trip:
+    overtime = 0 if enforce_deadline else OVERTIME
+    return Trip(answers=answers, stream=new_stream(rng), overtime=overtime, outcomes=np.zeros(OUTCOMES, np.int64))
 
 
 @inline
@@ -80,56 +98,53 @@ def gap(start: int, end: int, size: int) -> int:
     return direct - size * ((2 * direct >= size) - (2 * direct <= -size))
 
 
-@inline
-def _gaps_between(trip: Any, start: int, end: int) -> tuple[int, int]:
-    width = np.uint32(trip.width)
-    start_y, end_y = np.int64(np.uint32(start) // width), np.int64(np.uint32(end) // width)
-    start_x, end_x = start - start_y * trip.width, end - end_y * trip.width
-    return gap(start_x, end_x, trip.width), gap(start_y, end_y, trip.height)  # pyright: ignore
+@inlined
+def _gaps_between(city: City, start: int, end: int) -> tuple[int, int]:
+    width = np.uint32(city.width)  # dividing 32 bits is quicker
+    start_y, end_y = int(np.int64(np.uint32(start) // width)), int(np.int64(np.uint32(end) // width))
+    start_x, end_x = start - start_y * city.width, end - end_y * city.width
+    return gap(start_x, end_x, city.width), gap(start_y, end_y, city.height)
 
 
 @entry
-def start_trip(city: City, cab: Cab) -> None:
-    scatter(city)
-    trip = cab.trip[0]
+def start_trip(city: City, trip: Trip) -> None:
     start = end = distance = 0
     while distance < SHORTEST_TRIP:
-        start, end = below(city.dice, len(city.words)), below(city.dice, len(city.words))
-        east, south = _gaps_between(trip, start, end)
+        start, end = below(city.stream, len(city.words)), below(city.stream, len(city.words))
+        east, south = _gaps_between(city, start, end)
         distance = abs(east) + abs(south)
-    trip.spot = spot_at(start, below(city.dice, HEADINGS), FORWARD)
+    trip.spot = spot_at(start, below(city.stream, HEADINGS), FORWARD)
     trip.destination = end
     trip.distance = distance
     trip.deadline = distance * TICKS_PER_BLOCK
     trip.ticks = 0
     trip.total_reward = 0.0
-    for outcome in range(codes.OUTCOMES):
+    for outcome in range(OUTCOMES):
         trip.outcomes[outcome] = 0
     trip.arrived = trip.over = trip.acted = False
 
 
 @entry
-def sense(city: City, cab: Cab) -> int:
-    trip = cab.trip[0]
+def sense(city: City, trip: Trip) -> int:
     view = view_from(city, trip.spot)
-    east, south = _gaps_between(trip, junction_of(trip.spot), trip.destination)
-    waypoint = cab.waypoints[
-        east + trip.width // 2, south + trip.height // 2, heading_of(trip.spot), codes.light_of(view)
+    east, south = _gaps_between(city, junction_of(trip.spot), trip.destination)
+    waypoint = trip.answers.waypoints[
+        east + (city.width >> 1), south + (city.height >> 1), heading_of(trip.spot), codes.light_of(view)
     ]
-    return codes.state_number(waypoint, view)
+    return codes.state_number(int(waypoint), view)
 
 
-@inline
-def act_in(city: City, cab: Cab, state: int, action: int) -> float:
+@entry
+def act(city: City, trip: Trip, action: int) -> float:
     """Judge the action, make the move if it is legal, and return the reward."""
-    trip = cab.trip[0]
-    outcome = cab.outcomes[state, action]
-    reward = cab.rewards[state, action] + trip.noise * (2 * fraction(cab.dice) - 1)
+    answers, state = trip.answers, sense(city, trip)
+    outcome = int(answers.outcomes[state, action])
+    reward = float(answers.rewards[state, action]) + answers.noise * (2 * fraction(trip.stream) - 1)
     if outcome == OK:
-        reward -= cab.time_costs[trip.distance, trip.ticks]
+        reward -= float(answers.time_costs[trip.distance, trip.ticks])
         if action != NONE:
-            trip.spot = city.exits[spot_at(junction_of(trip.spot), heading_of(trip.spot), action)]
-    trip.state, trip.action, trip.outcome, trip.reward = state, action, outcome, reward
+            trip.spot = int(city.exits[spot_at(junction_of(trip.spot), heading_of(trip.spot), action)])
+    trip.acted, trip.state, trip.action, trip.outcome, trip.reward = True, state, action, outcome, reward
     trip.ticks += 1
     trip.total_reward += reward
     trip.outcomes[outcome] += 1
@@ -139,30 +154,22 @@ def act_in(city: City, cab: Cab, state: int, action: int) -> float:
 
 
 @entry
-def act(city: City, cab: Cab, action: int) -> float:
-    """The tick's one action. A second, or one after the trip, does nothing and returns NaN."""
-    trip = cab.trip[0]
-    if trip.acted or trip.over:
-        return np.nan
-    trip.acted = True
-    return act_in(city, cab, sense(city, cab), action)
-
-
-@entry
-def end_turn(city: City, cab: Cab) -> None:
+def end_turn(city: City, trip: Trip) -> None:
     """A cab that took no action has waited."""
-    act(city, cab, NONE)
-    cab.trip[0].acted = False
+    if not (trip.acted or trip.over):
+        act(city, trip, NONE)
+    trip.acted = False
 
 
 @entry
-def ticks_left(cab: Cab) -> int:
-    trip = cab.trip[0]
+def ticks_left(trip: Trip) -> int:
     return max(trip.deadline - trip.ticks, 0)
 
 
 @entry
-def result(cab: Cab) -> tuple[int, bool, bool]:
-    """The latest action's outcome, whether the cab has arrived, and whether the trip is over."""
-    trip = cab.trip[0]
-    return trip.outcome, trip.arrived, trip.over
+def log_trip(log: TripLog, number: int, trip: Trip) -> None:
+    trial = log.trials[number]
+    trial["reward"], trial["deadline"], trial["ticks"] = trip.total_reward, trip.deadline, trip.ticks
+    for outcome in range(OUTCOMES):
+        trial["outcomes"][outcome] = trip.outcomes[outcome]
+    trial["on_time"] = trip.arrived and trip.ticks <= trip.deadline

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..agents import Action, QTable
-from ..agents.wiring.memory import checked_action
 from ..analysis import summarize
 from ..engine.errors import SmartcabError
 from ..model import SmartcabModel
-from .design import build_city
+from .city import build_city
+from .single import checked_action
 
 OutsidePolicy = ArrayLike | Callable[[int], Any]
 

@@ -1,13 +1,19 @@
-"""What the city and the taxi share as Mesa models."""
+"""What the city and the taxi share as Mesa models: a seed, fixed settings, and a backend."""
 
 import secrets
-from typing import Any
+from typing import Any, ClassVar, NoReturn
 
 import mesa
 import numpy as np
 
+from ..agents.tabulation import Ledger
+from ..engine import trials
+from ..engine.compiler import Backend, Compilable, Obstacle
 from ..engine.errors import SmartcabError
-from .settings.declarations import SEEDS
+from ..engine.shared_random import SharedRandom
+from ..engine.streams import new_stream
+from . import mesa_internals
+from .settings.declarations import SEEDS, LearningSettings
 
 
 def choose_seed(rng: Any, run_seed: Any) -> Any:
@@ -27,28 +33,99 @@ def engine_rng(seed: int) -> np.random.Generator:
     return np.random.default_rng([seed, 1])
 
 
-class SeededModel(mesa.Model):
-    def __init__(self, seed: Any) -> None:
-        super().__init__(rng=seed)
-        self.seed: int = seed
-        self._engine_rng = engine_rng(seed)
+class BaseModel(Compilable, mesa.Model):
+    FIXED: ClassVar[dict[str, str]] = {"settings": "", "seed": "rng"}  # besides the settings; with the one to pass
+
+    built = False
+    _fixed: ClassVar[dict[str, str]] = {}
+
+    def __init__(self, settings: LearningSettings, owners: tuple[type, ...]) -> None:
+        self._clock = trials.Clock()
+        self.seed: int = settings.run_seed  # pyright: ignore[reportAttributeAccessIssue]
+        super().__init__(rng=self.seed)
+        self.settings: Any = settings
+        self.random = self.agents.random = SharedRandom(self.seed)
+        self._engine_rng = engine_rng(self.seed)
         self._agents_made = 0
-        # Mesa 3.5 also keeps a time, and runs `step` as an event. Mesa 3.3 has neither.
-        self._events: Any = getattr(self, "_event_list", ())
-        self._has_time = hasattr(self, "time")
+        self._backend = Backend(settings.backend, owners, self._slow_down)
+        self._ledger = Ledger()  # of the functions that only a new model can take up again
+
+    def _new_rates(self) -> trials.Rates:
+        return trials.Rates(stream=new_stream(self._engine_rng), **self.settings.rates)
+
+    def _finish_building(self) -> None:
+        self.built = True
+        fixed = {name: name for name in self.settings.declared()} | self.FIXED
+        for name in self.settings.declared().keys() - self.FIXED.keys():
+            if not isinstance(getattr(type(self), name, None), property) and hasattr(self, name):
+                self._refuse_to_change(name, name, getattr(self, name), getattr(self.settings, name))
+        vars(self)["_fixed"] = fixed
+        self._insist_on_compiling()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self._fixed:
+            held = getattr(self, name) if hasattr(self, name) else getattr(self.settings, name)
+            self._refuse_to_change(name, self._fixed[name], value, held)
+            if isinstance(getattr(type(self), name, None), property):
+                return
+        super().__setattr__(name, value)
+
+    def _refuse_to_change(self, name: str, setting: str, value: Any, held: Any) -> None:
+        if not (
+            value is held
+            or (isinstance(value, str | int | float) and type(held) in (str, int, float, bool) and value == held)
+        ):
+            advice = f"pass {setting}=... to its constructor" if setting else "build another"
+            raise SmartcabError(f"A model's {name} is fixed when it is built: {advice}.")
+
+    def reset_rng(self, rng: Any = None) -> NoReturn:
+        """Refused: the seed has already made the world."""
+        raise SmartcabError("A model's random numbers are fixed by its seed: build another, with rng=...")
+
+    def reset_randomizer(self, seed: Any = None) -> NoReturn:
+        """Refused too."""
+        self.reset_rng()
 
     @property
-    def has_events(self) -> bool:
-        """Whether the user has scheduled any, which only `step()` can fire."""
-        return len(self._events) > 1
+    def steps(self) -> int:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """Mesa's count, which also moves on under `run_model()`."""
+        return self._clock.steps
 
-    def count_steps(self, count: int) -> None:
-        """Move Mesa's clock on, for ticks that are run without `step()`."""
-        self.steps += count
-        if self._has_time:
-            self.time: float = self.time + count
-            for next_step in self._events.peek_ahead(1) if self._events else ():
-                next_step.time += count
+    @steps.setter
+    def steps(self, steps: int) -> None:  # pyright: ignore[reportIncompatibleVariableOverride]
+        self._clock.steps = steps
+
+    @property
+    def running(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """Set it to False to stop."""
+        return self._clock.running
+
+    @running.setter
+    def running(self, running: bool) -> None:  # pyright: ignore[reportIncompatibleVariableOverride]
+        self._clock.running = bool(running)
+
+    @property
+    def in_python(self) -> list[str]:
+        """The parts that cannot be compiled, and so run at Python's speed."""
+        return list(self._obstacles())
+
+    @property
+    def why_in_python(self) -> list[str]:
+        """A sentence for each of those, with the file and the line."""
+        verbs = {"dummies": "run", "lights": "run"}
+        obstacles = self._obstacles().items()
+        return [f"The {part} {verbs.get(part, 'runs')} in Python, because {why}." for part, why in obstacles]
+
+    def _obstacles(self) -> dict[str, Obstacle | str]:
+        raise NotImplementedError
+
+    def _insist_on_compiling(self) -> None:
+        if self.settings.backend == "compiled":
+            for part, why in self._obstacles().items():
+                raise SmartcabError(f'With backend="compiled" the {part} cannot run, because {why}.')
+
+    def _slow_down(self) -> None:
+        """Called when something that was compiled has to run in Python."""
 
     def release(self) -> None:
         """Free a model that will not be used again.
@@ -59,7 +136,6 @@ class SeededModel(mesa.Model):
 
     def register_agent(self, agent: Any) -> None:
         super().register_agent(agent)
-        # Mesa 3.3 counts ids in a class-level dict, which would keep every model alive for good.
-        getattr(mesa.Agent, "_ids", {}).pop(self, None)
+        mesa_internals.forget_agent_ids(self)
         self._agents_made += 1
         agent.unique_id = self._agents_made

@@ -1,23 +1,22 @@
 """The city: its agents on their grid, and one trip at a time."""
 
-import copy
-from typing import Any
+from typing import Any, ClassVar
 
-from mesa.agent import AgentSet
 from mesa.discrete_space import OrthogonalVonNeumannGrid
 
-from ..agents import QTable, Smartcab
-from ..agents.wiring import stock
-from ..agents.wiring.memory import WiredLearner
-from ..agents.wiring.streets import Streets
-from ..engine import learning, traffic, trips
+from ..agents import DummyCar, Learner, QTable, Smartcab, TrafficLight
+from ..engine import traffic, trips
 from ..engine.codes import HEADINGS
+from ..engine.compiler import Obstacle, python_only
 from ..engine.errors import SmartcabError
-from . import tables
-from .base import SeededModel, choose_seed
-from .paths import Paths
+from . import user_classes
+from .base import BaseModel, choose_seed
+from .populations import Population
+from .scenes import Scene
 from .settings import components
 from .settings.declarations import Settings
+from .streets import Streets
+from .tables import Tables
 
 
 def check_world(settings: Settings) -> None:
@@ -31,11 +30,12 @@ def check_world(settings: Settings) -> None:
         raise SmartcabError(f"num_dummies is {settings.num_dummies:,}, but a {grid} grid has only {slots:,} slots.")
 
 
-class CityModel(SeededModel):
+class CityModel(BaseModel):
     """Takes any of `Settings` as keywords. `policy` is a Q-table for the cab to start from; it is copied."""
 
-    built = False
-    training = False
+    FIXED: ClassVar = BaseModel.FIXED | {"cab": "cab_class", "dummies": "num_dummies", "lights": "light_class"}
+
+    settings: Settings
 
     def __init__(self, *, rng: Any = None, policy: QTable | None = None, **settings: Any) -> None:
         if policy is not None:
@@ -43,87 +43,129 @@ class CityModel(SeededModel):
                 raise SmartcabError(f"policy must be a QTable (see analysis.load_policy), not {policy!r}.")
             settings["features"] = settings.get("features") or policy.definition
         settings["run_seed"] = choose_seed(rng, settings.get("run_seed"))
-        self.settings = chosen = Settings.of(**settings)
+        chosen = Settings.of(**settings)
         check_world(chosen)
-        super().__init__(chosen.run_seed)
+        super().__init__(chosen, owners=(Smartcab, Learner, DummyCar, TrafficLight))
 
-        self.streets = Streets(
-            chosen.width, chosen.height, chosen.num_dummies, chosen.enforce_deadline, self._engine_rng, self.random
-        )
+        self._streets = Streets(chosen, self._engine_rng, self.random, self._backend)
         self.cab_parts = {name: components.instance_for(chosen, name) for name in ("rules", "planner", "learner")}
-        self.cab_parts["learner"] = copy.copy(self.cab_parts["learner"])  # an object may be given to many models
         self.cab_parts["q_table"] = self._new_q_table(policy)
         self.lights = self._populate("light_class", chosen.width * chosen.height)
-        self.cab: Smartcab = components.class_for(chosen, "cab_class")(self)
-        self._tabulate()
+        (cab,) = self._populate("cab_class", 1)
+        self.cab: Smartcab = cab
+        user_classes.adopt_parts(self, policy)
+        self._tables = Tables(self)
+        self.dummy_rulebook = self._tables.dummy_rulebook
         self.dummies = self._populate("dummy_class", chosen.num_dummies)
-        self._wire_learner(policy)
-        self.paths = Paths(self.streets)
-        self.built = True
+        self._lights, self._dummies = tuple(self._streets.lights), tuple(self._streets.dummies)
+        user_classes.check_dummy_rules(self)
+
+        if policy is not None:
+            self.cab.q_table.fill(*policy.by_state())
+        self._rates = self._new_rates()
+        self.cab.learner.attach(self.cab, self.cab.q_table, self._rates)
+        self._tables.prepare_learner()
+        self._backend.speed_up(self, "move_traffic", "_step_dummies", "_step_lights")
+        self._plan()
+        self._finish_building()
+
+    def _plan(self) -> None:
+        """The last part of building, for a subclass."""
 
     @property
     def grid(self) -> OrthogonalVonNeumannGrid:
-        return self.streets.grid
+        """Mesa's grid, which is true whenever you look at it."""
+        return self._streets.grid
+
+    @property
+    def training(self) -> bool:
+        """Whether the cab is to learn from what it does."""
+        return False
+
+    def take_up_changes(self) -> None:
+        """Ask the rules and the planner again, if they have been patched."""
+        self._tables.ask_again(everything=False)
+
+    def scene(self) -> Scene:
+        """Where everything stands now. Looking runs none of the agents' code."""
+        return Scene.of(self._streets.city, self._streets.trip)
 
     def start_trip(self) -> None:
         """Scatter the dummies, restart the lights' timers, and give the cab a new start and destination."""
-        trips.start_trip(self.streets.city, self.streets.cab)
-        self.streets.stale = True
-        if not self.paths.lights:
-            self.lights.do("start_trial")
-        if not self.paths.dummies:
-            self.dummies.do("start_trial")
-        self.cab.start_trial()
+        cab = self.cab
+        traffic.scatter(cab._city)
+        trips.start_trip(cab._city, cab._trip)
+        self._grid_falls_behind()
+        for light in self._lights:
+            light.start_trial()
+        for dummy in self._dummies:
+            dummy.start_trial()
+        cab.start_trial()
 
     def move_traffic(self) -> None:
         """End the cab's turn. The dummies move, one at a time in a fixed order; then the lights."""
-        streets = self.streets
-        trips.end_turn(streets.city, streets.cab)
-        if self.paths.dummies:
-            traffic.step_dummies(streets.city)
-            streets.stale = True
-        else:
-            self.dummies.do("step")
-        if self.paths.lights:
-            traffic.step_lights(streets.city)
-        else:
-            self.lights.do("step")
+        trips.end_turn(self.cab._city, self.cab._trip)
+        self._step_dummies()
+        self._step_lights()
 
-    def _populate(self, setting: str, count: int) -> AgentSet:
-        agent_class = components.class_for(self.settings, setting)
-        return AgentSet([agent_class(self) for _ in range(count)], random=self.random)
+    def _step_dummies(self) -> None:
+        for dummy in self._dummies:
+            dummy.step()
 
-    @property
-    def _longest_deadline(self) -> int:
-        return trips.longest_trip(self.settings.width, self.settings.height) * trips.TICKS_PER_BLOCK
+    def _step_lights(self) -> None:
+        for light in self._lights:
+            light.step()
+
+    def choose_first_intents(self) -> None:
+        """Once, after the first `start_trip`. A stock dummy's first draw gives the intent that the seed gave it."""
+        streams = self._streets.city.intent_streams
+        own, streams[:] = streams.copy(), traffic.streams_that_draw_the_intents(self._streets.city)
+        for dummy in self._dummies:
+            dummy.intent = dummy.choose_intent()
+        streams[:] = own
+
+    @python_only
+    def _grid_falls_behind(self) -> None:
+        self._streets.stale = True
+
+    def _obstacles(self) -> dict[str, Obstacle | str]:
+        if why := self._backend.why_not_compiling:
+            return dict.fromkeys(("cab", "learner", "dummies", "lights"), why)
+        found = {}
+        if obstacle := self._backend.obstacle_to(_run_the_cab, self):
+            found["learner" if issubclass(obstacle.owner, Learner) else "cab"] = obstacle
+        for name, probe in (("dummies", _run_the_dummies), ("lights", _run_the_lights)):
+            if obstacle := self._backend.obstacle_to(probe, self):
+                found[name] = obstacle
+        return found
+
+    def _populate(self, setting: str, count: int) -> Population:
+        return Population(
+            user_classes.create_agents(components.class_for(self.settings, setting), self, count), self.random
+        )
 
     def _new_q_table(self, policy: QTable | None) -> QTable:
-        longest = max(self._longest_deadline, policy.layers - 1 if policy else 0)
-        return QTable(components.features_for(self.settings), longest, self.settings.initial_q)
+        longest = max(self._streets.longest_deadline, policy.layers - 1 if policy else 0)
+        with self._ledger:
+            return QTable(components.features_for(self.settings), longest, self.settings.initial_q)
 
-    def _tabulate(self) -> None:
-        cab, settings = self.cab, self.settings
-        cab.rulebook = self.dummy_rulebook = tables.rulebook_of(cab.rules)
-        if settings.dummy_rules is not None:
-            self.dummy_rulebook = tables.rulebook_of(components.instance_for(settings, "dummy_rules"))
-        elif (dummy_rules := cab.rules.for_dummies()) is not cab.rules:
-            self.dummy_rulebook = tables.rulebook_of(dummy_rules)
-        tables.set_cab_rules(self.streets, cab.rules, cab.rulebook, settings.enforce_deadline)
-        tables.set_dummy_rules(self.streets, self.dummy_rulebook)
-        tables.set_planner(self.streets, cab.planner, cab.rulebook)
 
-    def _wire_learner(self, policy: QTable | None) -> None:
-        table, learner = self.cab.q_table, self.cab.learner
-        if type(table).row is not QTable.row:
-            raise SmartcabError("A Q-table's rows come from its features: pass a function there, in place of row().")
-        if table.has_deadline and table.layers <= self._longest_deadline:
-            raise SmartcabError("The cab's Q-table has no rows for this city's longest deadline.")
-        for rate, user in (("epsilon", stock.CHOOSING), ("alpha", stock.UPDATING), ("gamma", stock.UPDATING)):
-            if getattr(type(learner), rate) is not getattr(WiredLearner, rate) and user.stands_for(type(learner)):
-                raise SmartcabError(f"{type(learner).__name__}.{rate} would have no effect: use the {rate} setting.")
-        if policy is not None:
-            table.fill(*policy.by_state())
-        learner.attach(
-            self.cab, learning.new_learning(table.values, table.visits, self._engine_rng, **self.settings.dials)
-        )
-        learner.prepare()
+# What each population is asked to do. These are translated, to see what stands in the way, and never run.
+
+
+def _run_the_cab(model: CityModel) -> None:
+    model.cab.start_trial()
+    model.cab.step()
+    model.cab.advance()
+
+
+def _run_the_dummies(model: CityModel) -> None:
+    for dummy in model._dummies:
+        dummy.start_trial()
+        dummy.step()
+
+
+def _run_the_lights(model: CityModel) -> None:
+    for light in model._lights:
+        light.start_trial()
+        light.step()

@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 from ..agents import Outcome
 from ..agents.state import FEATURE_VALUES
 from ..engine.errors import SmartcabError
-from ..engine.study import Study
-from ..engine.ticks import TICK
+from ..engine.tick_records import TICK
+from ..engine.trials import Progress
+from ..engine.trips import TripLog
+from . import mesa_internals
 from .ticks import Tick
 
 OUTCOME_COLUMNS = tuple(map(str, Outcome))
@@ -29,18 +31,20 @@ TICK_COLUMNS = (
 class TrialTable(Mapping[str, NDArray[Any]]):
     """The finished trials, by column."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
+    def __init__(self, log: TripLog, progress: Progress) -> None:
+        self._log, self._progress = log, progress
 
     def __getitem__(self, column: str) -> NDArray[Any]:
         if column not in TRIAL_COLUMNS:
             raise KeyError(column)
-        progress = self._study.progress[0]
-        log = self._study.log[: progress["finished"]]
+        progress = self._progress
+        log = self._log.trials[: progress.finished]
+        if column in ("epsilon", "alpha"):
+            return (progress.epsilons if column == "epsilon" else progress.alphas)[: len(log)].copy()
         if column == "trial":
             return np.arange(1, len(log) + 1)
         if column == "testing":
-            return np.arange(len(log)) >= progress["train_trials"]
+            return np.arange(len(log)) >= progress.train_trials
         values = log["outcomes"][:, OUTCOME_COLUMNS.index(column)] if column in OUTCOME_COLUMNS else log[column]
         return values.astype(np.int64 if values.dtype.kind == "i" else values.dtype)
 
@@ -57,22 +61,22 @@ class SmartcabCollector(DataCollector):
         self.tables["trials"] = model.trial_table
         self.model_vars = {column: _TickColumn(self, column) for column in TICK_COLUMNS}
         self.collected = self._latest_tick = 0
-        self._streets = model.streets
+        self._streets, self._recorder = model._streets, model._recorder
         self._history = model.settings.tick_history
         self._ring = np.zeros(0, f"V{TICK.itemsize}")  # as bytes, a record is copied in one go
         self._final_grades: tuple[str, str] | None = None
         self._latest_read: tuple[int, dict[str, Any]] = (-1, {})
 
     def collect(self, model: Any) -> None:
-        if model.ticks == self._latest_tick:  # `step()` has collected it already
+        if (ticks := self._recorder.progress.ticks) == self._latest_tick:  # `step()` has collected it already
             return
-        self._latest_tick = model.ticks
+        self._latest_tick = ticks
         place = self.collected % self._history
         if place == len(self._ring):
             self._ring = np.resize(self._ring, min(2 * place + 1024, self._history))
-        self._ring[place] = model.tick_record.tobytes()
+        self._ring[place] = self._recorder.tick.tobytes()
         self.collected += 1
-        self._collection_steps = range(1, self.collected + 1)  # read by Mesa 3.5's batch_run
+        mesa_internals.set_collected_steps(self, self.collected)
         if not model.running:
             self._final_grades = model.grades
 

@@ -16,7 +16,7 @@ def explain_error(error: BaseException) -> str | None:
         return f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}"
     place = _place_in_user_code(error)
     if isinstance(error, SmartcabError):
-        return f"{place}{error}"
+        return str(error) if getattr(error, "names_its_place", False) else f"{place}{error}"
     if place:
         return f"{place}{type(error).__name__}: {error}"
     if isinstance(error, OSError):
@@ -37,7 +37,9 @@ def _place_in_user_code(error: BaseException) -> str:
 
 def _place_in_agents(error: BaseException) -> str:
     """People edit the files in `agents/` too."""
+    if place := getattr(error, "compiled_at", None):
+        return "{}, line {}: ".format(*place)
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if Path(frame.filename).resolve().parent == _AGENTS:
+        if Path(frame.filename).resolve().parent in (_AGENTS, _AGENTS / "learning"):
             return f"{frame.filename}, line {frame.lineno}: "
     return ""

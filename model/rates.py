@@ -16,8 +16,9 @@ FEWEST_TRIALS = 20
 Rates = NDArray[np.float64]
 
 
-def plan_rates(settings: LearningSettings, usual_trials: int, length_setting: str) -> tuple[Rates, Rates]:
+def plan_rates(settings: LearningSettings, usual_trials: int) -> tuple[Rates, Rates]:
     """`usual_trials` is the length when neither the length setting nor the schedule settles it."""
+    length_setting = settings.length_setting
     trials = getattr(settings, length_setting)
     schedule = schedule_for(settings, "epsilon_schedule")
     if trials is None and getattr(schedule, "decay_to_reach", None) and settings.epsilon_decay is None:

@@ -91,6 +91,8 @@ class TaxiWorld:
             for branch, outcome in enumerate(env.P[state][action]):
                 for column, value in zip(self.transitions, outcome, strict=True):
                     column[state, action, branch] = value
+        for table in (self.starts, *self.transitions):
+            table.flags.writeable = False  # every model shares them
 
     def optimal_q(self, gamma: float = 1) -> NDArray[np.float64]:
         return decisions.optimal_q(self.transitions, gamma)

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple, Self
 
 from ..agents import STATES, Action, Heading, Outcome, State
-from ..agents.wiring.streets import Streets
 from ..engine.codes import heading_of, junction_of
+from .streets import Streets
 
 
 class Tick(NamedTuple):

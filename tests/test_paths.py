@@ -15,7 +15,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smartcab.agents import Action, ClassicRules, DummyCar, Outcome, QLearner, Smartcab, TrafficLight, USRules
-from smartcab.agents.wiring import stock
 from smartcab.model import SmartcabError, SmartcabModel
 from smartcab.model.settings.declarations import FEATURES
 

@@ -51,14 +51,29 @@ def cases(world):
 
 @cases("city")
 def test_the_city(case):
-    assert city_record(**case["settings"]) == case["whole"]
+    assert city_record(backend="compiled", **case["settings"]) == case["whole"]
 
 
 @cases("taxi")
 def test_the_taxi(case):
-    assert taxi_record(**case["settings"]) == case["whole"]
+    assert taxi_record(backend="compiled", **case["settings"]) == case["whole"]
 
 
 @cases("gymnasium")
 def test_the_environment(case):
-    assert env_record(**case["settings"]) == case["whole"]
+    assert env_record(backend="compiled", **case["settings"]) == case["whole"]
+
+
+@cases("city")
+def test_the_city_in_python(case):
+    assert city_record(10, backend="python", **case["settings"]) == case["first_10"]
+
+
+@cases("taxi")
+def test_the_taxi_in_python(case):
+    assert taxi_record(3, backend="python", **case["settings"]) == case["first_3"]
+
+
+@cases("gymnasium")
+def test_the_environment_in_python(case):
+    assert env_record(backend="python", **case["settings"]) == case["whole"]

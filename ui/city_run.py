@@ -10,6 +10,7 @@ from ..analysis import Policy, Run, grade_trials
 from ..analysis.files.policies import Attempt, lessons_of
 from ..analysis.grades import Trials
 from ..model import Settings, SmartcabError, SmartcabModel
+from ..model.choices import Choices
 from ..model.settings import components
 from ..model.settings.checks import is_reference
 from ..model.settings.declarations import WORLD_SETTINGS
@@ -54,6 +55,10 @@ class LiveCityRun(LiveRun):
     def lessons(self) -> list[str]:
         """What the learner says that it learned."""
         return self.saved.policy.lessons if self.saved and self.only_tests else lessons_of(self.model.cab.learner)
+
+    def choices(self) -> Choices | None:
+        """What its cab would do in each state."""
+        return self.saved.policy.choices if self.as_saved else self.model.choices()
 
     def tested_with(self, given: Mapping[str, Any]) -> Self:
         test = super().tested_with(given)

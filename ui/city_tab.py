@@ -85,7 +85,7 @@ class CityTab(Tab):
         return Settings.of(**given).world, self.code.files
 
     def notes(self) -> str:
-        return " ".join([*self.run.notes, *internals.why_slow(self.run.model)])
+        return " ".join([*self.run.notes, *self.run.model.why_in_python])
 
     def status_view(self) -> View:
         ride = self.rides.get(YOU)
@@ -121,6 +121,6 @@ class CityTab(Tab):
             "grades": grades,
             "noGrades": "Grades come after the test" if self.shown.unfinished else "No grades: no test was finished",
             "canTestAgain": not self.shown.unfinished and self.shown.settings.test_trials > 0,
-            "map": policy_squares.view(cab.q_table, cab.rulebook, self._picked),
+            "map": policy_squares.view(cab.q_table, cab.rulebook, self.run.choices(), self._picked),
             "lessons": run.lessons,
         }

@@ -1,13 +1,13 @@
 """Every use that the page makes of the engine and of the models' insides."""
 
 import copy
-from typing import Any
 
 import numpy as np
 
-from ..agents import STATES, State
+from ..agents import State
+from ..agents.mistakes import is_users
 from ..engine import codes, trips
-from ..model import SmartcabModel, TaxiModel
+from ..model import SmartcabModel
 
 STEPS = [[int(east), int(south)] for east, south in zip(codes.STEP_EAST, codes.STEP_SOUTH, strict=True)]  # by heading
 
@@ -19,36 +19,26 @@ def gap(start: int, end: int, size: int) -> int:
 
 def cars(model: SmartcabModel) -> list[int]:
     """Each other car's x, y, heading and intent, in one flat list."""
-    spots: Any = model.streets.city.spots
-    y, x = np.divmod(codes.junction_of(spots), model.settings.width)
-    return np.column_stack([x, y, codes.heading_of(spots), codes.intent_of(spots)]).ravel().tolist()
+    junctions, headings, intents = model.scene().cars.T
+    y, x = np.divmod(junctions, model.settings.width)
+    return np.column_stack([x, y, headings, intents]).ravel().tolist()
 
 
 def lights(model: SmartcabModel) -> list[list[int]]:
     """By y and x: 1 where the light is open north-south."""
-    return (model.streets.city.words >> codes.LIGHT_BIT).reshape(-1, model.settings.width).tolist()
+    return model.scene().north_south_open.astype(int).reshape(-1, model.settings.width).tolist()
 
 
 def true_state(model: SmartcabModel) -> State:
     """Not through `cab.sense()`, which a user may have made random: looking must not change the run."""
-    state = STATES[trips.sense(model.streets.city, model.streets.cab)]
+    state = model.scene().state
     return state.with_deadline(model.cab.ticks_left) if model.cab.q_table.has_deadline else state
 
 
 def lend_learner(trained: SmartcabModel, other: SmartcabModel) -> None:
     """Let a user's learner choose in another model too: it may know more than its Q-table."""
-    if "learner" in trained.in_python:
+    if is_users(trained.cab.learner.choose):
         twin = copy.copy(trained.cab.learner)
-        twin.attach(other.cab, other.cab.learner.engine_tables())
+        twin.attach(other.cab, other.cab.q_table, other._rates)
+        twin.random = other.random
         other.cab.learner.choose = twin.choose
-
-
-def why_slow(model: SmartcabModel) -> list[str]:
-    """What runs at Python's speed, in sentences."""
-    changed = model.in_python
-    return [f"Slower path: changed code runs in Python ({', '.join(changed)})."] if changed else []
-
-
-def taxi_alpha(model: TaxiModel) -> float:
-    """The step size of the taxi's latest update."""
-    return model._learning.dials["step"].item()

@@ -5,8 +5,9 @@ import numpy as np
 from ..agents import STATES, Action, Light, Outcome, QTable, State
 from ..agents.rulebook import Rulebook
 from ..agents.state import MOVES
-from ..analysis.audits import NEVER_VISITED, OPTIMAL, SUBOPTIMAL, UNSAFE, Verdicts, judge_policy
+from ..analysis.audits import NEVER_VISITED, OPTIMAL, SUBOPTIMAL, UNSAFE, Verdicts, judge_policy, no_count_note
 from ..analysis.text import words
+from ..model.choices import Choices
 from .city_rides import ACTION_NAMES, crossing
 from .rides import View, sentence, value_bars
 
@@ -34,19 +35,21 @@ def _square(state: State) -> View:
     }
 
 
-def view(q_table: QTable, rulebook: Rulebook, picked: int | None) -> View:
+def view(q_table: QTable, rulebook: Rulebook, choices: Choices | None, picked: int | None) -> View:
     """Each square's colour and glyph, the counts, and the picked state in full."""
-    verdicts = judge_policy(q_table, rulebook)
+    verdicts = judge_policy(q_table, rulebook, choices)
     status = verdicts.status
     legend = [{"kind": kind, "words": f"{np.count_nonzero(status == name)} {name}"} for name, kind in KINDS.items()]
-    notes = []
+    notes = no_count_note(choices)
+    counts = f"{verdicts.safe.sum()} of {len(STATES)} safe, {verdicts.optimal.sum()} optimal"
+    headline = "No count" if notes else counts
     if ((status == NEVER_VISITED) & ~verdicts.safe).any():
         notes.append("Grey counts as unsafe: it may do anything there.")
     if q_table.has_deadline:
         notes.append("Each square shows its worst deadline.")
     notes.append(f"{GLYPHS[Action.NONE]} wait, {TIE} tie")
     return {
-        "headline": f"{verdicts.safe.sum()} of {len(STATES)} safe, {verdicts.optimal.sum()} optimal",
+        "headline": headline,
         "kinds": [KINDS[name] for name in status],
         "glyphs": [_glyph(name, chosen) for name, chosen in zip(status, verdicts.chosen.tolist(), strict=True)],
         "legend": legend,

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from ..analysis.text import taxi_words, words
 from ..model import TaxiModel
 from ..model.taxi_world import ABOARD, ACTION_NAMES, SIDE, Move, TaxiState, TaxiWorld, layer, taxi_world
-from . import internals
 from .q_updates import QUpdate, no_update
 from .rides import Ride, View, sentence, value_bars
 
@@ -52,7 +51,7 @@ class TaxiTraining(Ride):
             new=model.policy.values.item(move.state, move.action),
             reward=move.reward,
             best_next=0.0 if move.delivered else step.before[move.target].max(),
-            alpha=internals.taxi_alpha(model),
+            alpha=model.taxi.learner.alpha,
             gamma=model.settings.gamma,
         )
         replays = model.settings.replays

@@ -1,22 +1,26 @@
 """The cab's memory: a value for each action in each situation that it can tell apart."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Final, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ...engine.errors import SmartcabError
-from ..state import ACTIONS, FEATURE_VALUES, Action, State
+from ..state import ACTIONS, FEATURE_VALUES, State
 from .features import DEADLINE, Feature, assign_rows, feature_codes, feature_name
+from .values import ActionValues
 
 
-class QTable:
+class QTable(ActionValues):
     """`table[state]` is the state's four Q-values, and `table[state, action]` is one. Both can be set.
 
     States that agree on all of `features` share their values. A feature is the name of a part of the state,
     `"deadline"`, or a function of the state. A table that uses the deadline covers 0 to `longest_deadline` ticks left.
     """
+
+    layers: Final[int]
+    has_deadline: Final[bool]
 
     def __init__(
         self, features: Sequence[Feature] = tuple(FEATURE_VALUES), longest_deadline: int = 0, initial: float = 0
@@ -26,45 +30,18 @@ class QTable:
         self._rows = assign_rows([feature_codes(feature, longest_deadline) for feature in features])
         self.layers = len(self._rows)
         self.has_deadline = DEADLINE in features or self.layers > 1
-        self._values = np.full((self._rows.max() + 1, len(ACTIONS)), float(initial))
-        self._visits = np.zeros(self._values.shape, np.int64)
-
-    @property
-    def values(self) -> NDArray[np.float64]:
-        """[row, action]. Change it in place: the compiled loop shares it."""
-        return self._values
-
-    @property
-    def visits(self) -> NDArray[np.int64]:
-        """[row, action]: how often the action has been tried."""
-        return self._visits
+        self._rows.flags.writeable = False
+        super().__init__(self._rows.max() + 1, ACTIONS, initial)
 
     @property
     def rows(self) -> NDArray[np.int64]:
         """[ticks left, state]: the row that holds its values. Without a deadline there is one layer."""
-        return self._rows
+        return np.broadcast_to(self._rows, self._rows.shape)  # a view that cannot be written
 
     def row(self, state: State) -> int:
-        return self._rows.item(state.deadline if self.layers > 1 else 0, state.number)
-
-    def best_actions(self, state: State) -> list[Action]:
-        """Every action tied for the highest value."""
-        values = self[state]
-        return [action for action in ACTIONS if values[action] == values.max()]
-
-    def __getitem__(self, key: State | tuple[State, Action]) -> NDArray[np.float64]:
-        return self._values[self._place(key)]
-
-    def __setitem__(self, key: State | tuple[State, Action], value: ArrayLike) -> None:
-        if not np.isfinite(value).all():
-            raise SmartcabError(f"A Q-value must be a finite number, not {value!r}.")
-        self._values[self._place(key)] = value
-
-    def _place(self, key: State | tuple[State, Action]) -> tuple[int, int | slice]:
-        state, action = key if isinstance(key, tuple) else (key, slice(None))
         if not isinstance(state, State):
-            raise SmartcabError(f"A Q-table takes a State, not {state!r}." + " The cab has arrived." * (state is None))
-        return self.row(state), action
+            raise SmartcabError(f"A Q-table takes a State, not {state!r}. After an arrival, next_state is None.")
+        return self._rows.item(state.deadline if self.layers > 1 else 0, state.number)
 
     def by_state(self) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
         """Copies of the values and the visits, by [ticks left, state, action]; one layer without a deadline."""

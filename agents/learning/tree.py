@@ -1,10 +1,12 @@
 """A learner that generalises: what it learns in one state, it expects in states that look alike."""
 
+import copy
 from typing import Any
 
 import numpy as np
 
 from ..learners import QLearner
+from ..state import Action, State
 from .features import yes_no_questions
 from .lessons import if_then_rules
 
@@ -20,9 +22,13 @@ class TreeLearner(QLearner):
     """
 
     def prepare(self) -> None:
-        self.averages = self.keep_estimates_apart()
+        self.averages = copy.deepcopy(self.q_table)
         self._answers = yes_no_questions(self.q_table.definition, self.q_table.rows)
         self._next_fit = 0.0
+
+    def learn(self, state: State, action: Action, reward: float, next_state: State | None) -> None:
+        future = 0.0 if next_state is None else max(self.q_table[next_state])
+        self.averages[state, action] += self.alpha * (reward + self.gamma * future - self.averages[state, action])
 
     def review(self, trial: int, last: bool) -> None:
         if trial >= self._next_fit or last:
@@ -44,7 +50,7 @@ class TreeLearner(QLearner):
         """Measured, so that rewards of any size will do. The median ignores what a rough tree has missed."""
         rough = np.column_stack([self._predict(action, max_leaf_nodes=ROUGH_LEAVES) for action in actions])
         visits = self.q_table.visits[:, actions]
-        squared_errors = (visits * (self.averages[:, actions] - rough) ** 2)[visits > 0]
+        squared_errors = (visits * (self.averages.values[:, actions] - rough) ** 2)[visits > 0]
         return float(np.median(squared_errors)) / MEDIAN_OF_SQUARED_NORMAL
 
     def _predict(self, action: int, **limits: Any) -> Any:
@@ -53,5 +59,5 @@ class TreeLearner(QLearner):
         visits = self.q_table.visits[:, action]
         seen = visits > 0
         tree = sklearn.tree.DecisionTreeRegressor(random_state=0, **limits)
-        tree.fit(self._answers[seen], self.averages[seen, action], sample_weight=visits[seen], check_input=False)
+        tree.fit(self._answers[seen], self.averages.values[seen, action], sample_weight=visits[seen], check_input=False)
         return tree.predict(self._answers, check_input=False)

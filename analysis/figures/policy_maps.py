@@ -38,10 +38,11 @@ def policy_map(audited: pd.DataFrame, title: str = "What the cab would do") -> P
     """Every state of an `audit`, as one square."""
     figure = Page(14, 7.6)
     counts = f"Of {len(audited)} states, {audited['safe'].sum()} are safe and {audited['optimal'].sum()} optimal"
-    figure.headline(
-        style.shorten(title, 85),
-        f"{counts}{_under(audited)}. Each square shows a state's highest-valued action.",
-    )
+    caption = f"{counts}{_under(audited)}. Each square shows what it would do in one state."
+    if audited.attrs.get("only_the_table"):
+        title = "The Q-table's best actions"
+        caption = f"Judged{_under(audited)}. The cab itself may do otherwise, so there is no count."
+    figure.headline(style.shorten(title, 85), caption)
     axes = figure.add_axes((0.01, 0.08, 0.98, 0.8))
     axes.set_axis_off()
 

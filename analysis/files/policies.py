@@ -8,17 +8,20 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
-from ...agents import STATES, Action, Outcome, QTable
+from ...agents import STATES, Action, Outcome, QTable, State
 from ...agents.learning.features import DEADLINE
 from ...agents.rulebook import Rulebook
 from ...agents.state import FEATURE_VALUES
 from ...engine.errors import SmartcabError
 from ...model import Settings, SmartcabModel
+from ...model.choices import Choices
 from ...model.settings import components as parts
+from ...model.settings.checks import Whole
 from ...model.settings.declarations import DRIVERS, ORIGINAL_WORLD, RULES, WORLD_SETTINGS
 from ...model.tables import rulebook_for
-from ..audits import audit_summary
+from ..audits import audit, audit_summary, greedy_choices, no_count_note
 from ..provenance import dummies_rules, lessons_of, settings_of
 from ..rule_names import has_own_time_penalty, name_rules, stock_rulebooks
 from .archives import opened
@@ -38,7 +41,7 @@ from .storage import (
     unstamped,
 )
 
-ONLY_THE_TABLE = "Only the Q-table is saved and audited, not what your code remembers or chooses by itself."
+_NOT_RECORDED = "its own code, and this file does not record its choices"
 
 Attempt = Callable[[], contextlib.AbstractContextManager[Any]]
 
@@ -56,6 +59,7 @@ class Policy:
     own_time_penalty: bool = False  # the one part of a rule set that `rules` does not hold
     lessons: list[str] = field(default_factory=list)  # what the learner says that it learned
     notes: list[str] = field(default_factory=list)  # what was assumed in reading it
+    choices: Choices | None = None  # what its cab does, unless that is to take the table's best actions
 
     @classmethod
     def of(cls, model: SmartcabModel, attempt: Attempt = contextlib.nullcontext) -> Self:
@@ -66,6 +70,10 @@ class Policy:
             policy.q_table = copy.deepcopy(cab.q_table)
             with attempt():
                 zero_non_finite(policy.q_table.values)
+        policy.choices = model.choices()
+        if np.array_equal(policy.choices.possible, greedy_choices(policy.q_table)):  # pyright: ignore[reportArgumentType]
+            policy.choices = None
+        policy.notes += _notes_on(policy.choices)
         with attempt():
             policy.lessons = lessons_of(cab.learner)
         return policy
@@ -88,7 +96,11 @@ class Policy:
 
     def audit_summary(self) -> dict[str, int | None]:
         """Its `states`, `safe_states` and `optimal_states`."""
-        return audit_summary(self.q_table, self.rules)
+        return audit_summary(self.q_table, self.rules, self.choices)
+
+    def audit(self, frequencies: Any = None) -> pd.DataFrame:
+        """A row for each state: see `analysis.audit`."""
+        return audit(self.q_table, self.rules, frequencies, self.choices)
 
     def to_json(self) -> str:
         """The text of `policy.json`."""
@@ -116,6 +128,7 @@ class Policy:
                 "longest_deadline": self.q_table.layers - 1,
                 "actions": ",".join(map(str, Action)),
                 "states": states,
+                **_stored_choices(self.choices, self.q_table),
                 "noise": self.rules.noise,
                 "own_time_penalty": self.own_time_penalty,
                 "rules": verdicts,
@@ -233,10 +246,6 @@ def parse_policy(text: str, source: object, rules: Any = None, features: Any = N
             raise SmartcabError(
                 f"{source} names its own features, {','.join(policy.q_table.features)}, so it takes no others."
             )
-        if own := [
-            policy.settings[name] for name in ("learner", "cab_class") if parts.is_code(policy.settings.get(name))
-        ]:
-            policy.notes.append(f"It was trained with {' and '.join(own)}. {ONLY_THE_TABLE}")
     elif not text.strip():
         raise SmartcabError(f"{source} is empty.")
     else:
@@ -261,9 +270,48 @@ def _from_json(text: str, source: object) -> Policy:
         outcomes = [[_OUTCOMES[word] for word in entry["outcome"]] for entry in verdicts]
         rulebook = Rulebook(outcomes, number_rows(verdicts, "reward", len(Action)), document["noise"])
         lessons = [str(lesson) for lesson in document["lessons"] or ()]
+        settings = plain_settings(document["settings"])
+        choices = _choices_from(document, table, settings)
         return Policy(
-            table, rulebook, plain_settings(document["settings"]), bool(document["own_time_penalty"]), lessons
+            table, rulebook, settings, bool(document["own_time_penalty"]), lessons, _notes_on(choices), choices
         )
+
+
+def _notes_on(choices: Choices | None) -> list[str]:
+    if choices is None or choices.why_unknown:
+        return no_count_note(choices)
+    return ["The audit is of what its cab's own code does, which is not always its Q-table's best action."]
+
+
+def _stored_choices(choices: Choices | None, table: QTable) -> dict[str, Any]:
+    """Only where they are not the table's."""
+    if choices is None or choices.possible is None:
+        return {"choices": [], "choices_depend_on": choices and choices.why_unknown}
+    entries = [
+        {
+            "state": list(map(str, _key_of(STATES[state]))),
+            "deadline": layer,
+            "would": [str(action) for action in Action if choices.possible[layer, state, action]],
+        }
+        for layer, state in np.argwhere((choices.possible != greedy_choices(table)).any(axis=2)).tolist()
+    ]
+    return {"choices": entries, "choices_depend_on": None}
+
+
+def _choices_from(document: dict[str, Any], table: QTable, settings: dict[str, Any]) -> Choices | None:
+    if "choices" not in document:  # as 0.1.0 wrote it
+        own_learner = parts.is_code(settings.get("learner")) and table.visits.any()
+        return Choices(None, _NOT_RECORDED) if own_learner or parts.is_code(settings.get("cab_class")) else None
+    if why_unknown := document["choices_depend_on"]:
+        return Choices(None, str(why_unknown))
+    possible = greedy_choices(table)
+    for entry in document["choices"]:
+        layer = Whole(0, table.layers - 1).check("a deadline", entry["deadline"])
+        would = [_WORDS["oncoming"][word] for word in entry["would"]]
+        if not would:
+            raise ValueError("one of its choices has no action")
+        possible[layer, State(*_key(FEATURE_VALUES, entry["state"])).number] = np.isin(list(Action), would)
+    return Choices(possible) if document["choices"] else None
 
 
 def plain_settings(settings: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The progress bar of the commands and of sweeps."""
 
 import sys
+import threading
 from typing import Any
 
 from tqdm import tqdm
@@ -8,6 +9,9 @@ from tqdm import tqdm
 
 class _Bar(tqdm):
     monitor_interval = 0  # no thread of its own: a sweep forks its workers
+
+
+_Bar.set_lock(threading.RLock())  # its own is a semaphore, which a killed process would leak
 
 
 def progress_bar(total: int, unit: str, initial: int = 0, shown: bool = True) -> Any:

@@ -1,9 +1,11 @@
 """From a setting's value (a name, `file.py:Name` or an object) to the part itself, and back to text."""
 
+import inspect
 from typing import Any
 
 from ... import agents
 from ...agents.learning import schedules
+from ...agents.mistakes import mistake_in
 from ...agents.rulebook import Rulebook
 from ...engine.errors import SmartcabError
 from .checks import Part, Parts, is_reference
@@ -36,7 +38,21 @@ def class_for(settings: Declared, name: str) -> type:
 def instance_for(settings: Declared, name: str) -> Any:
     kind = _kind(settings, name)
     part = _resolve(kind, getattr(settings, name))
-    return part if isinstance(part, getattr(agents, kind.base)) else class_for(settings, name)()
+    if isinstance(part, getattr(agents, kind.base)):
+        return part
+    cls = class_for(settings, name)
+    try:
+        inspect.signature(cls).bind()
+    except TypeError:
+        raise mistake_in(cls.__init__, f"takes arguments: give them defaults, or pass an object as {name}") from None
+    return cls()
+
+
+def learns(settings: Declared) -> bool:
+    """Whether its learner does. The taxi's always does."""
+    return "learner" not in settings.declared() or getattr(
+        _resolve(_kind(settings, "learner"), settings.learner), "learns", True
+    )  # pyright: ignore
 
 
 def schedule_for(settings: Declared, name: str) -> Any:

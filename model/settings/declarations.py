@@ -30,7 +30,12 @@ WITH_DECAY = ("linear", "power", "exp", "cos")
 SENSES = ("waypoint", "light", "oncoming", "left", "right")
 FEATURES = Parts({name: name for name in (*SENSES, "deadline")})
 EXPLORATIONS = Choice(("least-tried", "random"))
+BACKENDS = Choice(("auto", "python", "compiled"))
 SEEDS = Whole(0, 2**63 - 1)
+LEARNING_RATES = (
+    *("explore", "epsilon", "epsilon_schedule", "epsilon_decay", "tolerance"),
+    *("alpha", "alpha_schedule", "alpha_decay", "gamma", "initial_q"),
+)
 
 ORIGINAL_WORLD = {"rules": "classic", "planner": "axis"}
 _ORIGINAL = {**ORIGINAL_WORLD, "explore": "random"}
@@ -99,6 +104,12 @@ class Declared:
             raise SmartcabError(f"Unknown setting {name!r}.{did_you_mean(name, cls.declared())}")
         return None if value is None else field.metadata["kind"].check(name, value)
 
+    def was_chosen(self, name: str) -> bool:
+        """Whether it differs from what the preset, or the default, would have made it."""
+        others = {other: getattr(self, other) for other in {"preset", "learner"} & self.declared().keys() - {name}}
+        usual = self._recipe({other: value for other, value in others.items() if value is not None})
+        return getattr(self, name) != self.parse(name, usual.get(name, self.declared()[name].default))
+
     def __post_init__(self) -> None:
         for name, field in self.declared().items():
             value = self.parse(name, getattr(self, name))
@@ -108,6 +119,8 @@ class Declared:
 @dataclass(frozen=True)
 class LearningSettings(Declared):
     """What the city and the taxi share."""
+
+    length_setting: ClassVar[str]
 
     run_seed: int | None = setting(None, SEEDS, "random seed (default: one is drawn, and recorded)", "run")
     explore: str = setting("least-tried", EXPLORATIONS, "which action an exploring learner takes", "learning")
@@ -128,6 +141,9 @@ class LearningSettings(Declared):
     alpha_decay: float | None = setting(None, Number(0, 100), "as epsilon_decay, for alpha", "learning")
     gamma: float = setting(0.0, Number(), "weight of future reward", "learning")
     initial_q: float = setting(0.0, Number(-1e6, 1e6), "Q-value of an action not yet tried", "learning")
+    backend: str = setting(
+        "auto", BACKENDS, "auto compiles what it can; python is for debuggers; compiled refuses the rest", "run"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -135,9 +151,27 @@ class LearningSettings(Declared):
             if getattr(self, f"{rate}_decay") is not None and getattr(self, f"{rate}_schedule") not in WITH_DECAY:
                 raise SmartcabError(f"{rate}_decay has an effect only when {rate}_schedule is {', '.join(WITH_DECAY)}.")
 
+    def idle(self, learns: bool = True, has_policy: bool = False) -> dict[str, str]:
+        """The settings that would have no effect, each with the reason."""
+        reasons = dict.fromkeys(() if learns else LEARNING_RATES, "on a driver that does not learn")
+        if has_policy:
+            reasons["initial_q"] = "on a saved policy, which brings its own Q-values"
+        fitted = any(
+            getattr(self, f"{rate}_schedule") in WITH_DECAY and getattr(self, f"{rate}_decay") is None
+            for rate in ("epsilon", "alpha")
+        )
+        if getattr(self, self.length_setting) is not None and not fitted:
+            reasons.setdefault("tolerance", f"once {self.length_setting} and the schedules are settled")
+        return reasons
+
+    def refuse_idle(self, learns: bool = True, has_policy: bool = False) -> None:
+        for name, reason in self.idle(learns, has_policy).items():
+            if self.was_chosen(name):
+                raise SmartcabError(f"{name} has no effect {reason}.")
+
     @property
-    def dials(self) -> dict[str, Any]:
-        """As the engine's Q-learning takes them."""
+    def rates(self) -> dict[str, Any]:
+        """What a learner is told, besides each trial's epsilon and alpha."""
         averaging = self.alpha == AVERAGING and self.alpha_schedule == "constant"
         return {"gamma": self.gamma, "averaging": averaging, "least_tried": self.explore == "least-tried"}
 
@@ -145,6 +179,7 @@ class LearningSettings(Declared):
 @dataclass(frozen=True)
 class Settings(LearningSettings):
     presets: ClassVar = PRESETS
+    length_setting: ClassVar = "train_trials"
 
     preset: str | None = setting(None, Choice(PRESETS), "a published recipe; other settings override it", "run")
     train_trials: int | None = setting(

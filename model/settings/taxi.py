@@ -30,6 +30,7 @@ def _with_default(name: str, default: Any) -> Any:
 @dataclass(frozen=True)
 class TaxiSettings(LearningSettings):
     presets: ClassVar = TAXI_PRESETS
+    length_setting: ClassVar = "episodes"
 
     gamma: float = _with_default("gamma", 1.0)
     initial_q: float = _with_default("initial_q", 25.0)  # above any return, so that every action gets tried

@@ -1,10 +1,12 @@
 """Loading `file.py:Name`."""
 
 import hashlib
+import linecache
 import sys
 import threading
 from collections.abc import Mapping
 from contextvars import ContextVar
+from importlib.util import decode_source
 from pathlib import Path
 from types import MappingProxyType, ModuleType
 from typing import Any, NamedTuple
@@ -63,6 +65,8 @@ def _run(module_name: str, path: Path, source: bytes) -> Loaded:
     # Python's bytecode cache can miss an edit made within the same second, so none is written.
     module = sys.modules[module_name] = ModuleType(module_name)
     module.__file__ = str(path)
+    # The compiler, and tracebacks, then see this text, whatever becomes of the file.
+    linecache.cache[str(path)] = len(source), None, decode_source(source).splitlines(keepends=True), str(path)
     before, wrote_no_bytecode = set(sys.modules), sys.dont_write_bytecode
     sys.path.append(str(path.parent))
     sys.dont_write_bytecode = True

@@ -1,15 +1,17 @@
-"""A traffic light's handles on the engine."""
+"""What a traffic light can do."""
 
-from typing import Any
+from typing import Any, Final
 
 from ...engine import traffic
 from ...engine.errors import SmartcabError
 from ..state import Heading
-from .base import WiredAgent
+from .agent import CityAgent
 
 
-class WiredLight(WiredAgent):
-    READOUTS = (*WiredAgent.READOUTS, "period", "is_green")
+class BaseLight(CityAgent):
+    READOUTS = (*CityAgent.READOUTS, "period", "is_green")
+
+    __junction: Final[int]
     _class_period: Any = None
 
     def __init_subclass__(cls) -> None:
@@ -31,15 +33,17 @@ class WiredLight(WiredAgent):
 
     @property
     def period(self) -> int:
-        return self._city.periods.item(self.__junction)
+        """The ticks that its timer runs for."""
+        return traffic.period_of(self._city, self.__junction)
 
     @period.setter
     def period(self, ticks: int) -> None:
-        if ticks not in range(1, traffic.LONGEST_PERIOD + 1):
+        if not (1 <= ticks <= traffic.LONGEST_PERIOD and ticks == int(ticks)):
             raise SmartcabError(f"A light's period is 1 to {traffic.LONGEST_PERIOD:,} ticks, not {ticks!r}.")
-        self._city.periods[self.__junction] = ticks
+        traffic.set_period(self._city, self.__junction, int(ticks))
 
     def is_green(self, heading: Heading) -> bool:
+        """For the cars with this heading."""
         return traffic.is_green(self._city, self.__junction, Heading(heading))
 
     def queue(self, heading: Heading) -> int:

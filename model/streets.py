@@ -9,24 +9,27 @@ from typing import Any
 import numpy as np
 from mesa.discrete_space import OrthogonalVonNeumannGrid
 
-from ...engine import traffic, trips
-from ...engine.codes import junction_of
+from ..engine import traffic, trips
+from ..engine.codes import junction_of
+from ..engine.compiler import Backend
+from . import mesa_internals
+from .settings.declarations import Settings
 
 
 class Streets:
     """Built when first asked for, the grid costs nothing until then; after that, it catches up when read."""
 
-    def __init__(
-        self, width: int, height: int, cars: int, enforce_deadline: bool, rng: np.random.Generator, random: Random
-    ) -> None:
-        self.width, self.height = width, height
-        self.city = traffic.new_city(width, height, cars, rng)
-        self.cab = trips.new_cab(width, height, enforce_deadline, rng)
+    def __init__(self, settings: Settings, rng: np.random.Generator, random: Random, backend: Backend) -> None:
+        self.width, self.height = width, height = settings.width, settings.height
+        self.longest_deadline = trips.longest_trip(width, height) * trips.TICKS_PER_BLOCK
+        self.city = traffic.new_city(width, height, settings.num_dummies, rng)
+        self.trip = trips.new_trip(trips.blank_answers(width, height), settings.enforce_deadline, rng)
+        self.has_grid = False
         self.lights: list[Any] = []
         self.dummies: list[Any] = []
         self.cabs: list[Any] = []
-        self.stale = False  # compiled code has moved cars since the grid last caught up
-        self._random = random
+        self.stale = False  # cars have been added or scattered since the grid last caught up
+        self._random, self._backend = random, backend
         self._grid: OrthogonalVonNeumannGrid | None = None
         self._occupants: list[list[Any]] = []  # by junction
         self._shown = np.zeros(0, np.int64)  # by car, the cab first: the junction where the grid has it
@@ -42,27 +45,25 @@ class Streets:
     @property
     def grid(self) -> OrthogonalVonNeumannGrid:
         if self._grid is None:
-            self._grid = self._build_grid()
+            self._grid, self.has_grid = self._build_grid(), True
         return self._grid
 
     def follow(self, car: Any) -> None:
         """Show one car's move."""
-        if self._grid is None:
-            return
-        number = 0 if car is self.cabs[0] else car.place_in_traffic() + 1
+        number = 0 if car is self.cabs[0] else car.place_in_traffic + 1
         if number < len(self._shown) and self._shown[number] != car.junction:
             self._occupants[self._shown[number]].remove(car)
             self._show(number, car)
 
     def catch_up(self) -> None:
-        if not self.stale:
+        if not (self.stale or self._backend.has_run):
             return
-        self.stale = False
+        self.stale = self._backend.has_run = False
         cars = self.cabs + self.dummies
         for number in range(len(self._shown), len(cars)):  # built since the grid was
             self._shown = np.append(self._shown, 0)
             self._show(number, cars[number])
-        spots: Any = np.append(self.cab.trip["spot"], self.city.spots)[: len(cars)]
+        spots: Any = np.append(self.trip.spot, self.city.spots)[: len(cars)]
         for number in np.flatnonzero(junction_of(spots) != self._shown).tolist():
             self.follow(cars[number])
 
@@ -76,11 +77,9 @@ class Streets:
         self._occupants = [[] for _ in self.city.words]
         for light in self.lights:
             self._occupants[light.junction].append(light)
-        for junction, agents in enumerate(self._occupants):
-            cell: Any = grid[self.position_of(junction)]
-            cell._agents = _Occupants(self, agents)
-            cell.empty = False  # each has a light
-        vars(grid).pop("all_cells", None)  # cached with the lists that were just replaced
+        mesa_internals.keep_agents_in(
+            grid, lambda cell: _Occupants(self, self._occupants[self.junction_at(cell.coordinate)])
+        )
         cars = self.cabs + self.dummies
         self._shown = np.zeros(len(cars), np.int64)
         for number, car in enumerate(cars):
@@ -96,7 +95,7 @@ class Streets:
         return len(population) - 1
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_grid": None, "_occupants": []}
+        return vars(self) | {"_grid": None, "has_grid": False, "_occupants": []}
 
 
 class _Occupants(UserList):

@@ -1,0 +1,44 @@
+"""How classes and methods tell the compiler about themselves."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+dropped: set[Callable[..., Any]] = set()
+left_to_python: set[Callable[..., Any]] = set()
+
+
+class Assignments:
+    """Counts the assignments that may outdate a translation or a table."""
+
+    count = 0
+    names: ClassVar[set[str]] = {"__class__"}
+
+
+assignments = Assignments()
+
+
+class Compilable:
+    """Compiled code may use such an object, because it reports when it is given another method or part."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        object.__setattr__(self, name, value)
+        if name in assignments.names:
+            assignments.count += 1
+
+    def __delattr__(self, name: str) -> None:
+        object.__delattr__(self, name)
+        assignments.count += 1
+
+
+def python_only(function: Function) -> Function:
+    """Compiled code skips it: it keeps up something that only Python looks at."""
+    dropped.add(function)
+    return function
+
+
+def falls_back(function: Function) -> Function:
+    """For a rare case. Compiled code that comes to it undoes its work, and Python does it again."""
+    left_to_python.add(function)
+    return function

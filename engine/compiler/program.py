@@ -1,0 +1,71 @@
+"""A translation, bound to the objects of one model."""
+
+import copy
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .datatypes import Several
+from .objects import Column, Graph, Numbers, field_for
+from .runtime import GaveUp
+from .translation import Translation, field_name
+
+
+class Undone(Exception):
+    """Compiled code gave up at this obstacle, and all is as it was before the call."""
+
+
+class Program:
+    def __init__(self, translation: Translation, graph: Graph) -> None:
+        self.translation = translation
+        self.columns: list[Column] = []
+        self.world: Any = translation.world_class(one=1.0)
+        for key, found in translation.found.items():
+            if isinstance(found, Numbers):
+                self.columns.append(Column(graph.groups[key[0]], key[1], found, key in translation.written))
+                setattr(self.world, field_name(key), self.columns[-1].array)
+            elif field_for(found):
+                value = graph.value(*key)
+                setattr(self.world, field_name(key), len(value) if isinstance(found, Several) else value)
+        memory = self.world.changeable_memory()[1:] if translation.replays else []
+        blocks = [np.frombuffer(block, np.uint8).data for block in {id(block): block for block in memory}.values()]
+        self._copies = [(block, memoryview(bytearray(len(block)))) for block in blocks]
+
+    def runner(self, machine_code: Any) -> Callable[..., Any]:
+        """It may raise Outdated before it starts, Undone, or GaveUp: then see `error`."""
+        if self.columns or self._copies:
+            return functools.partial(self._run, machine_code)
+        return functools.partial(machine_code, self.world)
+
+    def _run(self, machine_code: Any, *arguments: int) -> Any:
+        for column in self.columns:
+            column.copy_in()
+        for block, saved in self._copies:
+            saved[:] = block
+        try:
+            result = machine_code(self.world, *arguments)
+        except GaveUp:
+            if not self.translation.replays:
+                self._copy_out()
+                raise
+            for block, saved in self._copies:
+                block[:] = saved
+            raise Undone(self.translation.sites[self.world.site].obstacle) from None
+        self._copy_out()
+        return result
+
+    def _copy_out(self) -> None:
+        for column in self.columns:
+            column.copy_out()
+
+    def error(self) -> Exception:
+        """What Python would have raised where compiled code gave up."""
+        obstacle, error = self.translation.sites[self.world.site]
+        raised: Any = copy.copy(error)
+        raised.compiled_at = obstacle.file, obstacle.line
+        raised.add_note(
+            f"It was raised in compiled code, by {obstacle.function} ({obstacle.file}, line {obstacle.line})."
+        )
+        return raised
