@@ -81,7 +81,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_settings(taxi, TaxiSettings)
 
     serve = command("serve", "watch, train and drive the cab in a browser")
-    serve.add_argument("path", metavar="RUN", nargs="?", help=f"start from {_POLICY}")
+    serve.add_argument("path", metavar="RUN", nargs="?", help=f"start from {_POLICY}; or a taxi's run")
     serve.add_argument("--port", default="8765", help="0 takes any free one (default: 8765)")
     serve.add_argument("--host", default="127.0.0.1", help="address to listen on (default: this machine only)")
     serve.add_argument("--open", action="store_true", help="open the page in the default browser")

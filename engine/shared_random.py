@@ -14,6 +14,8 @@ _MOST_CHOICES = 2**32 - 1
 class SharedRandom(Compilable, random.Random):
     """A `random.Random` that gives the same numbers from the same seed, and keeps its state in a struct."""
 
+    gauss_next: float | None
+
     def __init__(self, seed: Any = None) -> None:
         self._twister = streams.Twister(words=np.zeros(624, np.uint32))
         super().__init__(seed)

@@ -103,6 +103,7 @@ def twister_below(twister: Twister, bound: int) -> int:
     width = 1
     while bound >> width:
         width += 1
-    while (number := twister_bits(twister, width)) >= bound:
-        pass
+    number = bound
+    while number >= bound:
+        number = twister_bits(twister, width)
     return number

@@ -149,9 +149,10 @@ def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: st
 
 
 def _element_pointer(context: Any, builder: Any, signature: Any, values: Any) -> tuple[Any, list[Any]]:
-    buffer, index = signature.args[:2]
+    buffer: Any = signature.args[0]
+    index: Any = signature.args[1]
     address, *shape = cgutils.unpack_tuple(builder, values[0])
-    several = isinstance(index, types.BaseTuple)
+    several = hasattr(index, "types")
     indices = list(
         zip(cgutils.unpack_tuple(builder, values[1]), index, strict=True) if several else [(values[1], index)]
     )

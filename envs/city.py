@@ -52,7 +52,7 @@ def build_city(settings: dict[str, Any], seed: int | None, render_mode: str | No
             raise SmartcabError(f"{name} has no effect in the environment, where you do the learning and seeding.")
     if render_mode is not None:
         Choice(RENDER_MODES).check("render_mode", render_mode)
-    return DrivenCity(**settings | {"learner": "q"}, rng=None if seed is None else int(seed) % 2**63)
+    return DrivenCity(**settings, learner="q", rng=None if seed is None else int(seed) % 2**63)
 
 
 def spaces_of(model: CityModel) -> tuple[spaces.Discrete, spaces.Discrete]:

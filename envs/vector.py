@@ -89,10 +89,8 @@ class SmartcabVectorEnv(VectorEnv):
             self._latest_seeds = [
                 old if new is None else new for old, new in zip(self._latest_seeds, seeds, strict=True)
             ]
-            self._np_random, self._np_random_seed = (
-                seeding.np_random(self._latest_seeds[0])[0],
-                tuple(self._latest_seeds),
-            )  # pyright: ignore
+            generator, _ = seeding.np_random(self._latest_seeds[0])
+            vars(self).update(_np_random=generator, _np_random_seed=tuple(self._latest_seeds))
         return seeds
 
     def _new_city(self, seed: int) -> tuple[list[Any], Any]:

@@ -47,7 +47,7 @@ class BaseModel(Compilable, mesa.Model):
         self.random = self.agents.random = SharedRandom(self.seed)
         self._engine_rng = engine_rng(self.seed)
         self._agents_made = 0
-        self._backend = Backend(settings.backend, owners, self._slow_down)
+        self._backend = Backend(settings.backend, owners, self._take_less)
         self._ledger = Ledger()  # of the functions that only a new model can take up again
 
     def _new_rates(self) -> trials.Rates:
@@ -124,8 +124,9 @@ class BaseModel(Compilable, mesa.Model):
             for part, why in self._obstacles().items():
                 raise SmartcabError(f'With backend="compiled" the {part} cannot run, because {why}.')
 
-    def _slow_down(self) -> None:
-        """Called when something that was compiled has to run in Python."""
+    def _take_less(self) -> bool:
+        """For the backend: halve the ticks in hand, if there are several."""
+        return False
 
     def release(self) -> None:
         """Free a model that will not be used again.

@@ -82,7 +82,7 @@ class _Asked(BaseCab):
 
     _state: State
     _taken: list[Action]
-    training = False  # pyright: ignore[reportAssignmentType]
+    training = False  # pyright: ignore[reportAssignmentType, reportIncompatibleMethodOverride]
 
     def __init_subclass__(cls) -> None:
         pass

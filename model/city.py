@@ -51,8 +51,7 @@ class CityModel(BaseModel):
         self.cab_parts = {name: components.instance_for(chosen, name) for name in ("rules", "planner", "learner")}
         self.cab_parts["q_table"] = self._new_q_table(policy)
         self.lights = self._populate("light_class", chosen.width * chosen.height)
-        (cab,) = self._populate("cab_class", 1)
-        self.cab: Smartcab = cab
+        self.cab: Smartcab = user_classes.create_agents(components.class_for(chosen, "cab_class"), self, 1)[0]
         user_classes.adopt_parts(self, policy)
         self._tables = Tables(self)
         self.dummy_rulebook = self._tables.dummy_rulebook
@@ -60,11 +59,12 @@ class CityModel(BaseModel):
         self._lights, self._dummies = tuple(self._streets.lights), tuple(self._streets.dummies)
         user_classes.check_dummy_rules(self)
 
-        if policy is not None:
+        if policy is not None and self.cab.learner.learns:
             self.cab.q_table.fill(*policy.by_state())
         self._rates = self._new_rates()
         self.cab.learner.attach(self.cab, self.cab.q_table, self._rates)
         self._tables.prepare_learner()
+        user_classes.check_driver(self.cab, policy)
         self._backend.speed_up(self, "move_traffic", "_step_dummies", "_step_lights")
         self._plan()
         self._finish_building()
@@ -141,7 +141,7 @@ class CityModel(BaseModel):
 
     def _populate(self, setting: str, count: int) -> Population:
         return Population(
-            user_classes.create_agents(components.class_for(self.settings, setting), self, count), self.random
+            user_classes.create_agents(components.class_for(self.settings, setting), self, count), random=self.random
         )
 
     def _new_q_table(self, policy: QTable | None) -> QTable:

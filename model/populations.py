@@ -1,7 +1,5 @@
 """The AgentSets of the city's own agents."""
 
-from collections.abc import Iterable
-from random import Random
 from typing import Any
 
 from mesa.agent import AgentSet
@@ -13,10 +11,7 @@ from ..engine.errors import SmartcabError
 class Population(AgentSet):
     """The run loop keeps its own order of these agents, so a change in place is refused. Copies are plain sets."""
 
-    def __init__(self, agents: Iterable[Any], random: Random | None = None) -> None:
-        super().__init__(agents, random=random)
-
-    def _refuse(self, *_: Any) -> Any:
+    def _refuse(self, agent: Any = None) -> Any:
         raise SmartcabError(FIXED_POPULATION)
 
     add = discard = remove = _refuse

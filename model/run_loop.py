@@ -175,9 +175,12 @@ class TrialModel(BaseModel):
     def _ask_again(self, everything: bool) -> None:
         self._ledger.ask_again(everything)
 
-    def _slow_down(self) -> None:
-        self._progress.until_tick = min(self._progress.until_tick, self.ticks + 1)
-        self._ticks_at_once, self._check_is_due = 1, True
+    def _take_less(self) -> bool:
+        half = (self._progress.until_tick - self.ticks) // 2
+        self._ticks_at_once, self._check_is_due = max(half, 1), True
+        if half > 0:
+            self._progress.until_tick = self.ticks + half
+        return half > 0
 
     def stop(self) -> None:
         """End the run early. The learner gets its last review, so the Q-table holds all that was learned."""

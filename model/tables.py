@@ -78,7 +78,7 @@ class Tables:
         model, earlier = self._model, self.dummy_rulebook
         self._fill(copy.copy(self._cab.planner))  # another model may have prepared it for another city
         model.dummy_rulebook = self.dummy_rulebook
-        for dummy in model.dummies if self.dummy_rulebook is not earlier else ():
+        for dummy in model._dummies if self.dummy_rulebook is not earlier else ():
             if dummy.rules is earlier:
                 dummy.rules = self.dummy_rulebook
         if isinstance(self._cab.learner, Driver):

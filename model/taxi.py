@@ -113,7 +113,7 @@ class TaxiModel(TrialModel):
     @property
     def policy(self) -> TaxiPolicy:
         """All that it has learned. The arrays are its own, not copies."""
-        memory = decisions.Transitions(*(column.view() for column in self._memory))
+        memory = self._memory._make(column.view() for column in self._memory)
         return TaxiPolicy(self.taxi.q_table.values, self.taxi.q_table.visits, memory)
 
     def summary(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import dataclasses
 import inspect
 from typing import TYPE_CHECKING, Any
 
-from ..agents import Learner, QTable
+from ..agents import Learner, QTable, Smartcab
 from ..agents.base.learner import RATES, BaseLearner
 from ..agents.hooks import check_hooks
 from ..agents.mistakes import is_users, mistake_in
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .city import CityModel
 
 
-def create_agents(cls: type, model: "CityModel", count: int) -> list[Any]:
+def create_agents(cls: Any, model: "CityModel", count: int) -> list[Any]:
     """Of a subclass of one of the city's agents."""
     if dataclasses.is_dataclass(cls) and (cls.__hash__ is not object.__hash__ or _is_generated(cls.__init__)):
         raise mistake_in(cls, "cannot be a @dataclass: Mesa builds an agent from its model, and tells agents apart")
@@ -67,8 +67,6 @@ def _check_learner(learner: Learner, settings: Settings, policy: QTable | None) 
     for rate, method in zip(RATES, ("choose", "learn", "learn"), strict=True):
         if getattr(cls, rate) is not getattr(BaseLearner, rate) and not is_users(getattr(cls, method)):
             raise mistake_in(cls, f"cannot have its own {rate}: use the {rate} setting")
-    if policy is not None and not learner.learns:
-        raise SmartcabError(f"{cls.__name__} does not act on a saved policy: drop the policy, or that learner.")
     settings.refuse_idle(learns=learner.learns, has_policy=policy is not None)
 
 
@@ -86,6 +84,12 @@ def _fresh_copy(learner: Learner) -> Learner:
 
 
 def check_dummy_rules(model: "CityModel") -> None:
-    ignored = model.dummies and not any(dummy.rules is model.dummy_rulebook for dummy in model.dummies)
+    ignored = model.dummies and not any(dummy.rules is model.dummy_rulebook for dummy in model._dummies)
     if ignored and model.settings.was_chosen("dummy_rules"):
         raise mistake_in(type(model._dummies[0]), "has its own rules, so the dummy_rules setting would have no effect")
+
+
+def check_driver(cab: Smartcab, policy: QTable | None) -> None:
+    """A driver makes its own Q-table, so the only policy that it can be given is that one."""
+    if policy is not None and not cab.learner.learns and (cab.q_table.by_state()[0][0] != policy.by_state()[0]).any():
+        raise SmartcabError(f"{type(cab.learner).__name__} does not act on a policy: drop the policy, or that learner.")

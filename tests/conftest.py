@@ -94,3 +94,16 @@ def finished(**settings):
 
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
+SHORT = {"train_trials": 6, "test_trials": 3}
+
+
+def stepped(model):
+    while model.running:
+        model.step()
+    return model
+
+
+def assert_same_study(first, second):
+    assert first.trials.equals(second.trials)
+    assert (first.cab.q_table.values == second.cab.q_table.values).all()

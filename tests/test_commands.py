@@ -114,7 +114,7 @@ def test_a_saved_run_follows_its_own_rules_without_running_them(smartcab):
 
 def test_other_code_must_be_asked_for_again(smartcab):
     Path("mine.py").write_text(RULES)
-    assert "Slower path" in smartcab(f"{QUICK} --out a --dummy-class mine.py:Sleepy").out
+    assert "dummy_class mine.py:Sleepy" in smartcab(f"{QUICK} --out a --dummy-class mine.py:Sleepy").out
     assert smartcab("evaluate a").refuses("never runs code", "--dummy-class stock")
     assert smartcab("evaluate a --dummy-class mine.py:Sleepy --test-trials 5").code == 0
     assert smartcab("audit a").code == 0

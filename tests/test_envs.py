@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -50,7 +53,12 @@ def test_the_mask_the_verdict_and_the_deadline():
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"width": 5, "height": 4, "num_dummies": 80, "features": "left,deadline"}, {"light_class": SlowLight}],
+    [
+        {},
+        {"width": 5, "height": 4, "num_dummies": 80, "features": "left,deadline"},
+        {"light_class": SlowLight},
+        {"light_class": f"{EXAMPLES}/queue_light.py:QueueLight"},
+    ],
 )
 def test_the_native_vector_env_equals_many_single_ones(settings):
     native = gymnasium.make_vec(ID, 3, render_mode="ansi", **settings)
@@ -69,7 +77,7 @@ def test_bad_use_is_refused():
         with pytest.raises(SmartcabError, match="actions must be 2 whole numbers"):
             env.step(actions)
     with pytest.raises(SmartcabError, match='vectorization_mode="sync"'):
-        gymnasium.make_vec(ID, 2, light_class=f"{EXAMPLES}/queue_light.py:QueueLight")
+        gymnasium.make_vec(ID, 2, dummy_class=f"{EXAMPLES}/red_light_runner.py:RedLightRunner")
     with pytest.raises(SmartcabError, match="alpha has no effect"):
         gymnasium.make(ID, alpha=0.1)
 
@@ -90,3 +98,51 @@ def test_a_function_can_be_graded_and_audited():
     assert (result["safety"], result["optimal_states"], result["test_trials"]) == ("A+", 384, 50)
     with pytest.raises(SmartcabError, match=r"shape \(384, 4\)"):
         as_q_table(np.zeros((96, 4)))
+
+
+def drive(env, **how):
+    """What a few trips give."""
+    seen, actions = [env.reset(**how)[0]], np.random.default_rng(0)
+    for _ in range(80):
+        state, reward, *over, _ = env.step(actions.integers(4, size=env.action_space.shape)[()])
+        seen += [state, reward, *([env.reset()[0]] if np.ndim(state) == 0 and any(over) else [])]
+    return np.array(seen).tolist()
+
+
+MAKERS = {
+    "ours": lambda: gymnasium.make(ID),
+    "the taxi": lambda: gymnasium.make("Taxi-v4"),
+    "ours, many": lambda: gymnasium.make_vec(ID, 3),
+}
+
+
+@pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
+def test_np_random_and_its_seed_repeat_a_run(make):
+    first, second = make(), make()
+    assert drive(first) != drive(second)
+    unseeded = make()
+    assert drive(unseeded) == drive(second, seed=unseeded.np_random_seed)
+    first.np_random, second.np_random = np.random.default_rng(5), np.random.default_rng(5)
+    assert drive(first) == drive(second)
+
+
+def test_a_list_of_seeds_may_hold_none():
+    native, singles = gymnasium.make_vec(ID, 3), gymnasium.make_vec(ID, 3, "sync")
+    assert drive(native, seed=[4, 2**70, 6]) == drive(singles, seed=[4, 2**70, 6])
+    assert drive(native, seed=[None, 9, None]) == drive(singles, seed=[None, 9, None])
+    assert native.np_random_seed == singles.np_random_seed == (4, 9, 6)
+    fresh = gymnasium.make_vec(ID, 3)
+    assert drive(fresh, seed=[None, 9, None]) == drive(singles, seed=list(fresh.np_random_seed))
+    with pytest.raises(SmartcabError, match="seed must be"):
+        native.reset(seed=[1, -1, 1])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere Taxi-v4 needs a __main__ guard too")
+@pytest.mark.parametrize("first", ["", "from smartcab.model import SmartcabModel"])
+def test_the_async_vector_env_works_in_a_plain_script(tmp_path, first):
+    (script := tmp_path / "plain.py").write_text(
+        f"import gymnasium\n{first}\nenv = gymnasium.make_vec({ID!r}, 2, 'async')\n"
+        "print(env.reset(seed=1)[0])\nenv.close()"
+    )
+    printed = subprocess.check_output([sys.executable, script], text=True, timeout=120)
+    assert printed.strip() == str(gymnasium.make_vec(ID, 2).reset(seed=1)[0])

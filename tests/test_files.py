@@ -12,7 +12,7 @@ import pytest
 from conftest import finished
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from test_paths import worlds
+from test_backends import worlds
 
 from smartcab.agents import Action
 from smartcab.analysis import Run, audit_counts, load_policy, load_run, read_trials, save_run, summarize

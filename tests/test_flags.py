@@ -50,6 +50,7 @@ USES = [
 # Each value differs from the default, and from what the saved runs have.
 VALUES = {
     "--seed": "2",
+    "--backend": "python",
     "--preset": "improved-learning",
     "--test-trials": "9",
     "--train-trials": "31",
@@ -101,7 +102,7 @@ OTHER_VALUES = {
 }
 # These change what is shown or written. Any other must change the results.
 PRESENTATION = {"--verbose", "--json", "--out", "--original-formats", "--no-report", "--gallery"}
-PRESENTATION |= {"--replay", "--start", "--explain"}
+PRESENTATION |= {"--replay", "--start", "--explain", "--backend"}
 
 
 def flags_of(command):

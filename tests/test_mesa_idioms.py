@@ -8,8 +8,7 @@ from pathlib import Path
 import mesa
 import numpy as np
 import pytest
-from conftest import finished
-from test_paths import SHORT, assert_same_study
+from conftest import SHORT, assert_same_study, finished, stepped
 
 from smartcab.agents import (
     STATES,
@@ -27,18 +26,13 @@ from smartcab.analysis import load_policy, save_run, summarize
 from smartcab.model import SmartcabError, SmartcabModel
 
 
-def stepped(model):
-    while model.running:
-        model.step()
-    return model
-
-
 def test_a_patch_made_before_the_model_is_imported_takes_effect():
     script = (
         "from smartcab.agents import DummyCar; DummyCar.may_go = lambda self, state: False\n"
-        "from smartcab.model import SmartcabModel; print(SmartcabModel().in_python)"
+        "from smartcab.model import SmartcabModel; model = SmartcabModel(rng=1)\n"
+        "cars = model.scene().cars; model.step(); print((cars == model.scene().cars).all())"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "['dummies']"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True"
 
 
 def test_mesa_s_clock_runs_on_every_path():
@@ -124,9 +118,11 @@ def test_a_period_in_the_class_is_honoured_and_other_readouts_are_refused():
         type("Relaxed", (Smartcab,), {"deadline": 99})
     with pytest.raises(SmartcabError, match="use the epsilon setting"):
         SmartcabModel(learner=type("Greedy", (QLearner,), {"epsilon": 0}))
-    model.dummies.remove(next(iter(model.dummies)))
     with pytest.raises(SmartcabError, match="fixed"):
-        model.step()
+        model.dummies.remove(next(iter(model.dummies)))
+    with pytest.raises(SmartcabError, match="fixed"):
+        model.dummies.shuffle(inplace=True)
+    assert len(model.dummies.shuffle().select(at_most=7)) == 7
 
 
 def test_a_textbook_learner_follows_the_default_recipe():
@@ -205,7 +201,9 @@ def test_a_saved_run_asks_again_for_its_learner_and_its_features(smartcab):
     )
     smartcab("train --learner mine.py:L --features light,mine.py:busy --train-trials 5 --no-report --out a")
     assert smartcab("evaluate a").refuses("--learner q")
-    assert "Only the Q-table is saved" in smartcab("evaluate a --learner q").out
+    assert (
+        smartcab("evaluate a --learner q --json").json["safe_states"] == smartcab("audit a --json").json["safe_states"]
+    )
     assert smartcab("evaluate a --features light").refuses("names its own features")
     more = "train --policy a --learner q --train-trials 5 --no-report"
     assert smartcab(more).refuses("--features again")

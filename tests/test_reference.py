@@ -35,7 +35,7 @@ def test_axis_planner_agrees_with_every_row():
     for row in rows.itertuples():
         model.cab.move_to(model.grid[row.x, row.y])
         model.cab.heading = Heading[row.heading.upper()]
-        model.streets.cab.trip["destination"] = model.streets.junction_at((row.dest_x, row.dest_y))
+        model.cab._trip.destination = model._streets.junction_at((row.dest_x, row.dest_y))
         assert str(model.cab.sense().waypoint) == row.waypoint, row
 
 

@@ -149,10 +149,6 @@ class Policy:
         learning = self._learning() if given.get("train_trials") != 0 else ()
         return self._inherit((*WORLD_SETTINGS, "features", *learning), given)
 
-    def stock_learning(self) -> dict[str, Any]:
-        """The way that it learned, as far as that needs no code."""
-        return {name: value for name, value in self._learning().items() if not parts.is_code(value)}
-
     def _learning(self) -> dict[str, Any]:
         names = ("explore", "alpha", "gamma", *(() if self.settings.get("learner") in DRIVERS else ("learner",)))
         # Defaults are left out, as a model may refuse a setting that it has no use for.

@@ -22,10 +22,13 @@ _translations: deque[tuple[Hashable, Translation]] = deque(maxlen=_KEPT_TRANSLAT
 
 
 class Backend:
-    """One model's. `mode` is "auto", "python" or "compiled"; an obstacle is put down to one of the `owners`."""
+    """One model's. `mode` is "auto", "python" or "compiled"; an obstacle is put down to one of the `owners`.
 
-    def __init__(self, mode: str, owners: tuple[type, ...], on_slowing_down: Callable[[], None]) -> None:
-        self.mode, self.on_slowing_down, self._owners = mode, on_slowing_down, owners
+    `take_less` halves the work in hand, and says whether it could. Python then gets only the tick that needs it.
+    """
+
+    def __init__(self, mode: str, owners: tuple[type, ...], take_less: Callable[[], bool]) -> None:
+        self.mode, self.take_less, self._owners = mode, take_less, owners
         self.why_not_compiling = "NUMBA_DISABLE_JIT is set" if jit.DISABLED else None
         if mode == "python":
             self.why_not_compiling = 'the backend is "python"'
@@ -102,9 +105,11 @@ class Shortcut(Transparent):
                     return self._run(*arguments)
                 except GaveUp:
                     raise self._program.error() from None
-                except (Outdated, Undone) as setback:
-                    backend.meet(list(setback.args))
+                except Outdated:
                     self._assignments = -1
+                except Undone as undone:
+                    if not backend.take_less():
+                        backend.meet(list(undone.args))
                 return self(*arguments)
             if self._program:
                 return self._warm_up(arguments)
@@ -122,13 +127,16 @@ class Shortcut(Transparent):
         self._still_holds = translation.watch.hardly_checked if blocked else translation.watch.still_holds
         self._program, self._run = None if blocked else Program(translation, graph), None  # pyright: ignore
         if was_compiled and not (self._program and self._compile(cached_only=True)):
-            backend.on_slowing_down()
+            while backend.take_less():
+                pass
 
     def _compile(self, cached_only: bool = False) -> bool:
         backend, translation = self._backend, self._program.translation
         long = backend.seconds_ahead > WORTH_IT_AHEAD or translation.python_seconds > WORTH_IT_SPENT
         if machine_code := translation.machine_code(cached_only or not (long or backend.mode == "compiled")):
             self._run = self._program.runner(machine_code)
+        elif translation.obstacle:
+            self._program = None
         return self._run is not None
 
     def _warm_up(self, arguments: tuple[int, ...]) -> Any:

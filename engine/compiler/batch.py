@@ -62,6 +62,8 @@ class Batch:
             if key in translation.written or shared_struct or (isinstance(found, Array) and translation.changes_arrays):
                 raise self._refusal(f"they would share {type(graph.groups[key[0]][0]).__name__}.{key[1]}")  # pyright: ignore
         self._holds, self._machine_code = translation.watch.still_holds, translation.machine_code(for_each=True)
+        if translation.obstacle:
+            raise self._refusal(translation.obstacle)
         shared = {name: getattr(program.world, name) for name in program.world.layout} | {"site": -1}
         self._worlds = []
         for structs in self._members:

@@ -14,12 +14,13 @@ from .. import jit
 from ..errors import SmartcabError
 from ..structs import Struct
 from . import datatypes, markers, stand_ins
-from .datatypes import ANY, BOOL, INT, NEVER, RANGE, Codec, Instance, Known, Method, Scalar, Subset, Value, constant
+from .datatypes import ANY, BOOL, INT, RANGE, Codec, Instance, Known, Method, Scalar, Subset, Value, constant
 from .expressions import Expressions
 from .operators import result_type
 from .runtime import LARGEST_SUBSET, MOST_TURNS
 from .sequences import as_sequence, constants_in
 from .sources import Uncompilable, excerpt
+from .writer import NeverReturns
 
 _MATH = (math.sqrt, math.exp, math.log, math.log10, math.sin, math.cos, math.tan, math.atan, math.tanh, math.fabs)
 _TESTS = (math.isfinite, math.isnan, math.isinf)
@@ -57,12 +58,12 @@ class Calls(Expressions):
                 return self.number(code, whole=True)._replace(type=Scalar.of(cls))
         if function in markers.left_to_python:
             self.give_up_if("True", "met a case that only Python handles")
-            return NEVER
+            raise NeverReturns
         if not isinstance(function, FunctionType):
             raise Uncompilable(f"calls {function!r}")
         signature = inspect.signature(function, follow_wrapped=function in jit.primitives)
         if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in signature.parameters.values()):
-            raise Uncompilable(f"calls {function.__qualname__}, which takes * or ** arguments")
+            return self.call(function, dict(zip("_", arguments, strict=False)))  # which refuses, at its own line
         try:
             given = signature.bind(*arguments, **keywords or {}).arguments
         except TypeError as error:
@@ -181,11 +182,11 @@ class Calls(Expressions):
         if not (len(node.args) == 1 or (keyed and node.args)) or not keywords.keys() <= ({"key"} if keyed else set()):
             raise Uncompilable(f"calls `{excerpt(node)}`")
         sequence = self.evaluate(source.generators[0].iter)
-        with self.aside() as lines:
-            result = self._call_within(stand_ins.reduction(name, source, keywords.get("key"), self.line), sequence)
+        start = len(self.lines)
+        result = self._call_within(stand_ins.reduction(name, source, keywords.get("key"), self.line), sequence)
         if name != "sum" or sys.version_info < (3, 12) or float not in result.type.classes:
-            self.lines += lines
             return result
+        del self.lines[start:]
         if not result.type.options <= {(int, 0), (float, ANY)}:
             raise Uncompilable("sums floats together with other numbers")
         return self._call_within(stand_ins.reduction("compensated sum", source, None, self.line), sequence)

@@ -77,6 +77,10 @@ class Tuple:
     items: tuple[Any, ...]
     cls: type = tuple  # or a list, which is then never changed
 
+    @property
+    def shape(self) -> tuple[type, int]:
+        return self.cls, len(self.items)
+
 
 @dataclass(frozen=True)
 class Subset:
@@ -140,9 +144,6 @@ class Value(NamedTuple):
         """Its value if it has only one, else ANY."""
         values = self.type.values if isinstance(self.type, Scalar) else None
         return values[0] if values and len(values) == 1 else ANY
-
-
-NEVER = Value("0", Scalar.of())  # the result of code that gives up
 
 
 def is_number(cls: type) -> bool:
@@ -217,8 +218,7 @@ def join(first: Any, second: Any) -> Any:
         either = Scalar(frozenset(option for option in options if option[1] is ANY or (option[0], ANY) not in options))
         if len(either.family) <= 1:
             return either
-    tuples = isinstance(first, Tuple) and isinstance(second, Tuple)
-    if tuples and (first.cls, len(first.items)) == (second.cls, len(second.items)):
+    if isinstance(first, Tuple) and isinstance(second, Tuple) and first.shape == second.shape:
         return Tuple(tuple(map(join, first.items, second.items)), first.cls)
     raise Uncompilable(f"has a value that is sometimes {describe(first)} and sometimes {describe(second)}")
 
@@ -230,7 +230,7 @@ def join_all(types: Iterable[Any]) -> Any:
 def describe(datatype: Any) -> str:
     if isinstance(datatype, Scalar):
         names = sorted("None" if cls is NoneType else with_article(cls) for cls in datatype.classes)
-        return " or ".join(names) or "a result that only Python can give"
+        return " or ".join(names)
     if isinstance(datatype, Known):
         return getattr(datatype.value, "__name__", with_article(type(datatype.value)))
     return with_article(datatype.cls) if hasattr(datatype, "cls") else "a method"

@@ -80,7 +80,7 @@ class Expressions(Sequences):
         try:
             return constant(value)
         except Uncompilable as error:
-            raise Uncompilable(f"{error}, {name}") from None
+            raise Uncompilable(f"calls {name}" if callable(value) else f"{error}, {name}") from None
 
     def _Attribute(self, node: ast.Attribute) -> Value:
         name = self.mangled(node.attr)

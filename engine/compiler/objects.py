@@ -165,7 +165,7 @@ class Column:
         self._loaded = self.array.copy()
 
     def copy_in(self) -> None:
-        values = [getattr(each, self._name, UNSET) for each in self._objects]
+        values: list[Any] = [getattr(each, self._name, UNSET) for each in self._objects]
         if not set(map(type, values)) <= self._classes:
             raise Outdated
         if self._whole and any(type(v) in (int, np.int64) and abs(v) > LARGEST_INT for v in values):

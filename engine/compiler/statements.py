@@ -1,6 +1,7 @@
 """One function, for arguments of given types, as the source of a function of plain numbers."""
 
 import ast
+import inspect
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
@@ -12,6 +13,7 @@ from .calls import Calls
 from .datatypes import ANY, INT, RANGE, Array, Instance, Scalar, Several, Subset, Tuple, Value, constant, describe
 from .sequences import as_sequence, indices_in
 from .sources import Uncompilable, excerpt
+from .writer import NeverReturns
 
 _MOST_LINES_INLINED = 40  # Numba takes as long over a function as over dozens of lines
 _APART = "never_inline()"
@@ -21,13 +23,20 @@ class Function(Calls):
     def translate(self, parameters: dict[str, Any], stand_in: ast.FunctionDef | None) -> None:
         """Each variable gets one type: the function is read again and again, until no type widens."""
         tree, code = stand_in or sources.tree_of(self.function), self.function.__code__
+        if code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
+            raise Uncompilable("takes * or ** arguments")
         stored = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
         self._locals = {*stored, *parameters} if stand_in else {*code.co_varnames, *code.co_cellvars}
         self._sure = {name for name in stored if stand_in and name.endswith("_")}  # a stand-in knows its own
         self._parameters = [self.variable(name) for name in parameters]
+        self._assigned_within_expressions = {
+            node.target.id for node in ast.walk(tree) if isinstance(node, ast.NamedExpr)
+        }
+        self._in_stand_in = stand_in is not None
         self._predicated = self.translation.predicated
         body = [ast.copy_location(ast.Return(tree.body), tree)] if isinstance(tree, ast.Lambda) else tree.body
-        self._types, self.result, before = dict(parameters), None, None
+        self.result: Any = None
+        self._types, before = dict(parameters), None
         while before != (self._types, self.result):
             before = dict(self._types), self.result
             self.start()
@@ -40,7 +49,6 @@ class Function(Calls):
                     first = Value(self.variable(name), parameters[name]) if name in parameters else constant(0)
                     self.lines.append(f"{self.variable(name)} = {self.held_as(first, datatype)}")
             self._statements([*body, ast.copy_location(ast.Return(None), body[-1])])
-        self.result = self.result or datatypes.NEVER.type
 
     def source(self) -> str:
         parameters = ["world", *(["when"] if self._predicated else []), *self._parameters]
@@ -51,7 +59,8 @@ class Function(Calls):
             return None
         if name not in self._bound and not (name in self._sure and name in self._types):
             raise Uncompilable(f"may read {name} before it has a value")
-        return Value(self.variable(name), self._types[name])
+        value = Value(self.variable(name), self._types[name])
+        return self.let(*value) if name in self._assigned_within_expressions else value
 
     def call(self, function: FunctionType, arguments: dict[str, Value], tree: ast.FunctionDef | None = None) -> Value:
         types = {name: argument.type for name, argument in arguments.items()}
@@ -69,20 +78,35 @@ class Function(Calls):
             return self.let(last.removeprefix("return "), callee.result)
         self.callees.append(callee)
         flag = ["when"] if callee._predicated else []
-        return self.let(f"{callee.name}({', '.join(['world', *flag, *codes])})", callee.result)
+        result = self.let(f"{callee.name}({', '.join(['world', *flag, *codes])})", callee.result)
+        if callee.result is None:
+            raise NeverReturns
+        return result
 
-    def _statements(self, statements: list[ast.stmt]) -> None:
-        for node in statements:
-            if self._reachable:
-                self.line = node.lineno
-                self.evaluate(node)
+    def _statements(self, statements: list[ast.stmt], first: Callable[[], Any] = bool) -> None:
+        try:
+            first()
+            for node in statements:
+                if self._reachable:
+                    self.line = node.lineno
+                    self.evaluate(node)
+        except NeverReturns:
+            self._leave("raise GaveUp")
+
+    def choice(self, test: Value, if_true: Callable[[], Value], if_false: Callable[[], Value]) -> Value:
+        bound = set(self._bound)  # a := in one branch may not have run
+
+        def afresh(branch: Callable[[], Value]) -> Value:
+            value, self._bound = branch(), set(bound)
+            return value
+
+        return super().choice(test, lambda: afresh(if_true), lambda: afresh(if_false))
 
     def _suite(self, header: str, statements: list[ast.stmt], first: Callable[[], Any] = bool) -> set[str] | None:
         """Returns the variables that are bound at its end, or None if that is never reached."""
         outer, self._bound = self._bound, set(self._bound)
         with self.aside() as lines:
-            first()
-            self._statements(statements)
+            self._statements(statements, first)
         self.block(header, lines)
         bound, self._bound, self._reachable = self._bound if self._reachable else None, outer, True
         return bound
@@ -114,7 +138,7 @@ class Function(Calls):
             if isinstance(cls, type) and issubclass(cls, Exception) and sources.is_ours(self.function):
                 error = cls(call.args[0].value)  # pyright: ignore[reportAttributeAccessIssue]
         self.give_up_if("True", "raised an exception", error)
-        self._leave("raise GaveUp")
+        raise NeverReturns
 
     def _Assert(self, node: ast.Assert) -> None:
         self._If(ast.If(node.test, [], [ast.copy_location(ast.Raise(), node)]))
@@ -133,7 +157,8 @@ class Function(Calls):
 
         So if the body's only effects are of primitives that take `when`, it always runs, and they get the test.
         """
-        if node.orelse or [type(statement) for statement in node.body] != [ast.Expr] or self.translation.predicated:
+        one_call = [type(statement) for statement in node.body] == [ast.Expr] and not self._assigned_within_expressions
+        if node.orelse or not one_call or self.translation.predicated:
             return False
         callees, sites = list(self.callees), list(self.sites)
         self.takes_when, self.translation.predicated = False, True
@@ -152,8 +177,14 @@ class Function(Calls):
     def _While(self, node: ast.While) -> None:
         if node.orelse:
             raise Uncompilable("uses `while ... else`")
-        stop = ast.copy_location(ast.If(node.test, [], [ast.copy_location(ast.Break(), node)]), node)
-        self._suite(f"for {self.variable()} in range(MOST_TURNS)", [stop, *node.body])
+        bound_by_test = set(self._bound)
+
+        def test() -> None:
+            self.lines.append(f"if not {self.test(node.test).code}: break")
+            bound_by_test.update(self._bound)
+
+        self._suite(f"for {self.variable()} in range(MOST_TURNS)", node.body, test)
+        self._bound = bound_by_test
         self.line = node.lineno
         with self.aside() as lines:
             self.give_up_if_endless("True")
@@ -186,6 +217,12 @@ class Function(Calls):
         value = self.let(*self.evaluate(node.value))
         for target in node.targets:
             self._assign(target, value)
+
+    def _NamedExpr(self, node: ast.NamedExpr) -> Value:
+        if self._in_stand_in:
+            raise Uncompilable("assigns with := in a comprehension")
+        self._assign(node.target, value := self.let(*self.evaluate(node.value)))
+        return value
 
     def _AnnAssign(self, node: ast.AnnAssign) -> None:
         if node.value:

@@ -8,6 +8,7 @@ from types import FunctionType
 from typing import Any
 
 import numba
+from numba.core.errors import NumbaError
 
 from .. import jit
 from ..struct_types import numba_type
@@ -44,20 +45,25 @@ class Translation:
         self.changes_arrays = False
         self.obstacle: Obstacle | None = None
         self.python_seconds = 0.0  # spent on its work, for want of compiling it
-        self.graph, self._owners = Graph(root), owners
+        self._owners = owners
         self._primitives: dict[Callable[..., Any], str] = {}
         self._machine_code: dict[bool, Any] = {}
         try:
+            self.graph = Graph(root)
             self._translate(function)
         except Uncompilable as error:
-            self.obstacle = error.obstacle
+            code = function.__code__
+            self.obstacle = error.obstacle or Obstacle(
+                code.co_filename, code.co_firstlineno, code.co_qualname, type(root), str(error)
+            )
         else:
             assignments.names.update(self._held_names())
-        del self.graph, self._functions  # so that it does not keep a model alive
+        vars(self).update(graph=None, _functions=None)  # so that it keeps no model alive
 
     def _translate(self, function: FunctionType) -> None:
         first, *self._parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
         types = {first: self.graph.root} | dict.fromkeys(self._parameters, datatypes.INT)
+        root: Any = None
         self._widened = True
         while self._widened:  # an attribute that holds 0 may turn out to hold floats too
             self._widened, self.predicated = False, False
@@ -66,6 +72,7 @@ class Translation:
             self._site_numbers: dict[Site, int] = {}
             root = self.function(function, types, self.graph.root.cls)
         functions = list({id(each): each for each in _with_callees(root)}.values())
+        self._place = root.place
         self.source = "\n\n".join(each.source() for each in functions)
         self._root, self.result, self._names = root.name, root.result, [each.name for each in functions]
         self.sites = {self._site_numbers[site]: site for site in root.sites}
@@ -134,7 +141,10 @@ class Translation:
         """The root's objects, if this translation is true of them."""
         if not self.watch.holds():
             return None
-        graph = Graph(root)
+        try:
+            graph = Graph(root)
+        except Uncompilable:
+            return None
         for key, found in self.found.items():
             now = graph.look_up(*key)
             if not (found.covers(now) if isinstance(found, Numbers) else type(now) is type(found) and now == found):
@@ -146,7 +156,8 @@ class Translation:
         fields = {field_name(key): field for key, found in self.found.items() if (field := field_for(found))}
         arrays = {name: field for name, field in fields.items() if isinstance(field, ArrayField)}
         annotations = {"site": int, "one": float} | fields
-        return type(Struct)("World", (Struct,), {"__annotations__": annotations, **arrays})
+        struct_class: Any = type(Struct)
+        return struct_class("World", (Struct,), {"__annotations__": annotations, **arrays})
 
     def machine_code(self, cached_only: bool = False, for_each: bool = False) -> Any:
         """A function of a world and the arguments; or `for_each`, of arrays of worlds, arguments and results."""
@@ -169,7 +180,11 @@ class Translation:
         exec(compile(f"{self.source}\n\n{entry}", runtime.__file__, "exec"), scope)  # Numba caches beside that file
         if not cached_only:
             scope |= {name: jit.inlined(scope[name]) for name in self._names}
-        return jit.compile_function(scope[name], signature, cached_only)
+        try:
+            return jit.compile_function(scope[name], signature, cached_only)
+        except NumbaError as error:  # a gap in the checks here: Python can still run it
+            self.obstacle = self._place._replace(cause=f"was turned down by Numba ({type(error).__name__})")
+            return None
 
 
 def field_name(key: tuple[int, str]) -> str:

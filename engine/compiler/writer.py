@@ -21,6 +21,10 @@ class Site(NamedTuple):
     error: Exception | None  # what Python would raise there, where that is certain
 
 
+class NeverReturns(Exception):
+    """The code just written always gives up, so what follows it is not translated."""
+
+
 class Writer:
     def __init__(self, translation: "Translation", function: FunctionType, owner: type, number: int) -> None:
         self.translation, self.function, self.owner = translation, function, owner
@@ -73,13 +77,20 @@ class Writer:
         """A branch that cannot be taken is not translated."""
         if test.constant is not ANY:
             return if_true() if test.constant else if_false()
-        with self.aside() as first_lines:
-            first = if_true()
-        with self.aside() as second_lines:
-            second = if_false()
-        either = Value(self.variable(), datatypes.join(first.type, second.type))
-        self.block(f"if {test.code}", [*first_lines, f"{either.code} = {self.held_as(first, either.type)}"])
-        self.block("else", [*second_lines, f"{either.code} = {self.held_as(second, either.type)}"])
+        branches: list[tuple[list[str], Value | None]] = []
+        for branch in (if_true, if_false):
+            with self.aside() as lines:
+                try:
+                    branches.append((lines, branch()))
+                except NeverReturns:
+                    branches.append((lines, None))
+        either = Value(self.variable(), datatypes.join_all(value.type for _, value in branches if value))
+        for header, (lines, value) in zip((f"if {test.code}", "else"), branches, strict=True):
+            self.block(
+                header, [*lines, f"{either.code} = {self.held_as(value, either.type)}" if value else "raise GaveUp"]
+            )
+        if not any(value for _, value in branches):
+            raise NeverReturns
         return either
 
     @property

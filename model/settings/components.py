@@ -9,7 +9,7 @@ from ...agents.mistakes import mistake_in
 from ...agents.rulebook import Rulebook
 from ...engine.errors import SmartcabError
 from .checks import Part, Parts, is_reference
-from .declarations import Declared
+from .declarations import LEARNERS, Declared
 from .user_files import load
 
 IN_PYTHON = " (given in Python)"
@@ -48,11 +48,10 @@ def instance_for(settings: Declared, name: str) -> Any:
     return cls()
 
 
-def learns(settings: Declared) -> bool:
+def learns(settings: Any) -> bool:
     """Whether its learner does. The taxi's always does."""
-    return "learner" not in settings.declared() or getattr(
-        _resolve(_kind(settings, "learner"), settings.learner), "learns", True
-    )  # pyright: ignore
+    learner = _resolve(LEARNERS, getattr(settings, "learner", "q"))
+    return getattr(learner, "learns", True)
 
 
 def schedule_for(settings: Declared, name: str) -> Any:

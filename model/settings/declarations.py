@@ -153,7 +153,7 @@ class LearningSettings(Declared):
 
     def idle(self, learns: bool = True, has_policy: bool = False) -> dict[str, str]:
         """The settings that would have no effect, each with the reason."""
-        reasons = dict.fromkeys(() if learns else LEARNING_RATES, "on a driver that does not learn")
+        reasons = dict.fromkeys(() if learns else LEARNING_RATES, "when the learner is a driver, which does not learn")
         if has_policy:
             reasons["initial_q"] = "on a saved policy, which brings its own Q-values"
         fitted = any(
