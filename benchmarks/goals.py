@@ -11,7 +11,7 @@ import numpy as np
 import textbook_mesa
 from measure import COMMAND, EXAMPLES, REPEATS, judged, process_seconds, python_prints, row, seconds, table, tick_rate
 
-from smartcab.agents import Action, DummyCar, Smartcab, State
+from smartcab.agents import Action, DummyCar, Learner, QLearner, Smartcab, State
 from smartcab.model import TaxiModel
 
 ENV = "smartcab.envs:Smartcab-v0"
@@ -27,18 +27,37 @@ print(psutil.Process().memory_info().rss / 1e9)
 """
 
 
+IN_PYTHON: list[None] = []  # reading a list keeps a method from being compiled
+
+
 class PythonCab(Smartcab):
     def choose_action(self, state: State) -> Action:
-        return super().choose_action(state)
+        return Action.NONE if IN_PYTHON else super().choose_action(state)
+
+
+class PythonLearner(QLearner):
+    def learn(self, state: State, action: Action, reward: float, next_state: State | None) -> None:
+        if not IN_PYTHON:
+            super().learn(state, action, reward, next_state)
 
 
 class PythonDummy(DummyCar):
     def step(self) -> None:
-        super().step()
+        if not IN_PYTHON:
+            super().step()
+
+
+class Pessimist(Learner):
+    def learn(self, state: State, action: Action, reward: float, next_state: State | None) -> None:
+        self.q_table[state, action] = min(reward, self.q_table[state, action] or reward)
+
+
+def example(file: str, name: str) -> str:
+    return f"{EXAMPLES}/{file}.py:{name}"
 
 
 def gymnasium_rate(steps: int = 100_000) -> float:
-    env, actions = gymnasium.make(ENV), np.random.default_rng(1).integers(4, size=steps)
+    env, actions = gymnasium.make(ENV, backend="compiled"), np.random.default_rng(1).integers(4, size=steps)
     env.reset(seed=1)
 
     def drive() -> None:
@@ -59,7 +78,7 @@ def vector_rate(cities: int = 256, steps: int = 2000) -> float:
 def taxi_rate() -> float:
     rates = []
     for seed in range(5 * REPEATS):
-        model = TaxiModel(preset="tutorial", rng=seed)
+        model = TaxiModel(preset="tutorial", backend="compiled", rng=seed)
         started = time.perf_counter()
         model.run_model()
         rates.append(1 / (time.perf_counter() - started) * model.summary()["steps"])
@@ -72,15 +91,30 @@ def main() -> None:
     print(f"\nBaselines: textbook Mesa {baseline:,.0f} ticks/s; Gymnasium's Taxi {taxi_baseline:,.0f} steps/s.")
     table("Goals", "Path", "Measured", "Goal", "")
     whole = tick_rate()
-    judged("Whole trials, stock agents", whole / baseline, "x", least=250)
-    own_rules = f"{EXAMPLES}/no_right_on_red.py:NoRightOnRed"
-    judged("Whole trials, `NoRightOnRed`", tick_rate(rules=own_rules) / baseline, "x", least=250)
-    judged("A cab written in Python", tick_rate(cab_class=PythonCab, train_trials=4000) / baseline, "x", least=15)
-    judged("Gymnasium `step`", gymnasium_rate() / baseline, "x", least=15)
-    judged("Gymnasium vector env, 256 cities", vector_rate() / baseline, "x", least=100)
-    judged("`model.step()` with data collection", tick_rate(stepped=True, train_trials=2000) / baseline, "x", least=5)
-    in_python = tick_rate(dummy_class=PythonDummy, train_trials=300, test_trials=0)
-    judged("Dummy cars written in Python", in_python / baseline, "x", least=1)
+    judged("Whole trials, stock agents", whole / baseline, "x", least=400)
+    for name, settings, goal in [
+        ("Whole trials, `NoRightOnRed`", {"rules": example("no_right_on_red", "NoRightOnRed")}, 400),
+        ("A changed cab, `CautiousCab`", {"cab_class": example("cautious_cab", "CautiousCab")}, 300),
+        ("A changed learner, `Pessimist`", {"learner": Pessimist}, 300),
+        ("Changed lights, `QueueLight`", {"light_class": example("queue_light", "QueueLight")}, 100),
+        (
+            "Dummies with a counter, `ImpatientDummy`",
+            {"dummy_class": example("impatient_dummy", "ImpatientDummy")},
+            100,
+        ),
+        (
+            "Dummies with `self.random`, `RedLightRunner`",
+            {"dummy_class": example("red_light_runner", "RedLightRunner")},
+            100,
+        ),
+        ("A cab in Python", {"cab_class": PythonCab, "train_trials": 4000}, 15),
+        ("A learner in Python", {"learner": PythonLearner, "train_trials": 4000}, 15),
+        ("Dummies in Python", {"dummy_class": PythonDummy, "train_trials": 300, "test_trials": 0}, 1),
+        ("`model.step()` with data collection", {"stepped": True, "train_trials": 2000}, 15),
+    ]:
+        judged(name, tick_rate(**settings) / baseline, "x", least=goal)
+    judged("Gymnasium `step`", gymnasium_rate() / baseline, "x", least=35)
+    judged("Gymnasium vector env, 256 cities", vector_rate() / baseline, "x", least=300)
     judged("Taxi Q-learning", taxi_rate() / taxi_baseline, "x", least=500)
     large = tick_rate(width=80, height=60, num_dummies=10_000, train_trials=60, test_trials=0)
     judged("Cost per car of 10,000 on 80 x 60, over the default's", (whole * 100) / (large * 10_000), "x", most=1.5)
@@ -96,9 +130,11 @@ def main() -> None:
     judged(
         "A warm `evaluate`, over `import mesa`", process_seconds(*COMMAND, "evaluate", "optimal") - mesa, " s", most=1.5
     )
+    changed = (*brief, "--backend", "compiled", "--light-class", example("queue_light", "QueueLight"))
     with tempfile.TemporaryDirectory() as cache:
-        cold = process_seconds(*brief, repeats=1, env=os.environ | {"NUMBA_CACHE_DIR": cache})
-    judged("First compile", cold - warm, " s", most=15)
+        fresh = {"repeats": 1, "env": os.environ | {"NUMBA_CACHE_DIR": cache}}
+        judged("First compile", process_seconds(*brief, "--backend", "compiled", **fresh) - warm, " s", most=15)
+        judged("Compiling a new class", process_seconds(*changed, **fresh) - warm, " s", most=6)
 
     table("Whole trials in other cities", "Settings", "Ticks/s", "Over the baseline", "ns a car")
     for settings in (

@@ -42,6 +42,8 @@ def run(arguments: Namespace) -> dict[str, Any]:
         show(taxi_words.describe_taxi(taxi) | ({"Trips' seed": seed} if by_chance else {}))
     else:
         model = TaxiModel(**given) if saved is None else _continued(saved, given)
+        for sentence in model.why_in_python:
+            show({"Slower path": sentence})
         with _folder(arguments, trains=model.total_episodes > 0) as folder:
             taxi, seed = _train(model, folder, shelter), model.seed
         show(taxi_words.describe_taxi(taxi))

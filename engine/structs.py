@@ -29,7 +29,7 @@ class _Reference:
     """With no `__get__`, reading it costs no more than any attribute."""
 
     def __init__(self, name: str, field: Any) -> None:
-        self._name, self._field = name, field
+        self._name, self._c_name, self._field = name, f"_{name}", field
 
     def __set__(self, struct: "Struct", value: Any) -> None:
         field = self._field
@@ -40,7 +40,7 @@ class _Reference:
         else:
             assert type(value) is field
             words = (ctypes.addressof(value),)
-        setattr(struct, f"_{self._name}", words)
+        setattr(struct, self._c_name, words)
         vars(struct)[self._name] = value
 
 

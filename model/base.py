@@ -112,6 +112,8 @@ class BaseModel(Compilable, mesa.Model):
     @property
     def why_in_python(self) -> list[str]:
         """A sentence for each of those, with the file and the line."""
+        if why := self._backend.why_not_compiling:
+            return [f"Everything runs in Python, because {why}."]
         verbs = {"dummies": "run", "lights": "run"}
         obstacles = self._obstacles().items()
         return [f"The {part} {verbs.get(part, 'runs')} in Python, because {why}." for part, why in obstacles]

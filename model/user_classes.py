@@ -1,7 +1,6 @@
 """Building a user's agents and parts, and refusing the slips that would otherwise go unseen."""
 
 import copy
-import dataclasses
 import inspect
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 def create_agents(cls: Any, model: "CityModel", count: int) -> list[Any]:
     """Of a subclass of one of the city's agents."""
-    if dataclasses.is_dataclass(cls) and (cls.__hash__ is not object.__hash__ or _is_generated(cls.__init__)):
+    if hasattr(cls, "__dataclass_fields__") and (cls.__hash__ is not object.__hash__ or _is_generated(cls.__init__)):
         raise mistake_in(cls, "cannot be a @dataclass: Mesa builds an agent from its model, and tells agents apart")
     check_hooks(cls)
     try:

@@ -131,7 +131,7 @@ def test_with_numba_switched_off_it_gives_the_same_trials():
         subprocess.check_output([sys.executable, "-c", script], text=True, env=os.environ | {"NUMBA_DISABLE_JIT": flag})
         for flag in "10"
     )
-    assert off == on.replace("[]", "['The taxi runs in Python, because NUMBA_DISABLE_JIT is set.']")
+    assert off == on.replace("[]", "['Everything runs in Python, because NUMBA_DISABLE_JIT is set.']")
 
 
 @pytest.mark.parametrize("copied", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])

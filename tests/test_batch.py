@@ -66,6 +66,7 @@ def test_experiments_leave_nothing_behind():
         for seed in range(count):
             SmartcabExperiment(run_seed=seed, **BRIEF).step()
         gc.collect()
+        sys._clear_type_cache()  # which holds the latest few thousand attribute names
         return tracemalloc.get_traced_memory()[0]
 
     run(2)

@@ -40,7 +40,7 @@ def test_the_links_lead_somewhere(page):
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(target), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
 
 
 def test_every_setting_is_listed_with_its_help():

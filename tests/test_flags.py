@@ -150,6 +150,8 @@ def test_every_flag_takes_effect_or_is_refused_by_name(smartcab, use):
         if flag == "--no-report":
             saving = use.replace(flag, "") + " --out here"
             changed = presented(smartcab, saving)[1] != presented(smartcab, f"{saving} {flag}")[1]
+        elif flag == "--backend" and (result := smartcab(f"{use} {words}")).code:
+            changed = result.refuses(flag)
         elif flag in PRESENTATION:
             shown = shown or presented(smartcab, use)
             changed = presented(smartcab, f"{use} {words}") != shown

@@ -35,7 +35,7 @@ class Program:
 
     def runner(self, machine_code: Any) -> Callable[..., Any]:
         """It may raise Outdated before it starts, Undone, or GaveUp: then see `error`."""
-        if self.columns or self._copies:
+        if self.columns or self.translation.replays:
             return functools.partial(self._run, machine_code)
         return functools.partial(machine_code, self.world)
 
