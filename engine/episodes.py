@@ -10,12 +10,13 @@ from .jit import entry
 from .streams import Stream, below, fraction, new_stream
 from .structs import Struct, array
 
-BRANCH = np.dtype([("chance", "f8"), ("reward", "f8"), ("target", "u4"), ("ends", "?")], align=True)
+BRANCH = np.dtype([("chance", "f8"), ("reward", "f8"), ("ends", "?")], align=True)
 EPISODE = np.dtype([("reward", "f8"), ("steps", "i4"), ("delivered", "?")], align=True)
 
 
 class Episode(Struct):
     branches: NDArray[Any] = array(BRANCH, None, None, None, rolled_back=False)  # [branch, state, action]
+    targets: NDArray[np.uint32] = array(np.uint32, None, None, None, rolled_back=False)  # the same: the next state
     starts: NDArray[np.int64] = array(np.int64, rolled_back=False)
     log: NDArray[Any] = array(EPISODE, rolled_back=False)
     stream: Stream
@@ -33,11 +34,12 @@ class Episode(Struct):
 def new_episode(
     world: Transitions, starts: NDArray[np.int64], episodes: int, step_limit: int, rng: np.random.Generator
 ) -> Episode:
-    branches = np.zeros(world.chances.shape, BRANCH)
-    for name, column in zip(("chance", "target", "reward", "ends"), world, strict=True):
-        branches[name] = column
+    chances, targets, rewards, ends = (np.moveaxis(column, 2, 0) for column in world)
+    branches = np.zeros(chances.shape, BRANCH)
+    branches["chance"], branches["reward"], branches["ends"] = chances, rewards, ends
     return Episode(
-        branches=np.ascontiguousarray(np.moveaxis(branches, 2, 0)),
+        branches=branches,
+        targets=targets.astype(np.uint32, order="C"),
         starts=starts.copy(),
         log=np.zeros(episodes, EPISODE),
         stream=new_stream(rng),
@@ -55,14 +57,14 @@ def start_episode(episode: Episode) -> None:
 def act(episode: Episode, action: int) -> float:
     """Draw what the action leads to, go there, and return the reward."""
     state, last = episode.state, len(episode.branches) - 1
-    branch = episode.branches[0, state, action]
+    branch, target = episode.branches[0, state, action], int(episode.targets[0, state][action])
     if last:
         luck, place = fraction(episode.stream), 0
         while place < last and luck >= branch["chance"]:
             luck -= branch["chance"]
             place += 1
-            branch = episode.branches[place, state, action]
-    target, reward, ends = int(branch["target"]), float(branch["reward"]), bool(branch["ends"])
+            branch, target = episode.branches[place, state, action], int(episode.targets[place, state, action])
+    reward, ends = float(branch["reward"]), bool(branch["ends"])
     episode.origin, episode.action, episode.reward = state, action, reward
     episode.state, episode.delivered = target, ends
     episode.steps += 1

@@ -1,6 +1,7 @@
 """One function, for arguments of given types, as the source of a function of plain numbers."""
 
 import ast
+import functools
 import inspect
 from collections.abc import Callable
 from types import FunctionType
@@ -11,7 +12,7 @@ import numpy as np
 from . import datatypes, sources
 from .calls import Calls
 from .datatypes import ANY, INT, RANGE, Array, Instance, Scalar, Several, Subset, Tuple, Value, constant, describe
-from .sequences import as_sequence, indices_in
+from .sequences import as_sequence, constants_in, indices_in
 from .sources import Uncompilable, excerpt
 from .writer import NeverReturns
 
@@ -200,6 +201,11 @@ class Function(Calls):
 
         if isinstance(datatype, Several):
             self.lines.append(_APART)
+        if self._in_stand_in and isinstance(datatype, Tuple) and not constants_in(datatype):
+            for item in datatypes.unpacked(sequence):  # written out, as Numba indexes a tuple by a jump
+                if self._reachable:
+                    self._statements(node.body, functools.partial(self._assign, node.target, item))
+            return
 
         def take_item() -> None:
             if isinstance(datatype, Subset):
