@@ -78,7 +78,7 @@ def vector_rate(cities: int = 256, steps: int = 2000) -> float:
 def taxi_rate() -> float:
     rates = []
     for seed in range(5 * REPEATS):
-        model = TaxiModel(preset="tutorial", backend="compiled", rng=seed)
+        model = TaxiModel(preset="tutorial", rng=seed)
         started = time.perf_counter()
         model.run_model()
         rates.append(1 / (time.perf_counter() - started) * model.summary()["steps"])

@@ -201,7 +201,7 @@ class Function(Calls):
 
         if isinstance(datatype, Several):
             self.lines.append(_APART)
-        if self._in_stand_in and isinstance(datatype, Tuple) and not constants_in(datatype):
+        if self._in_stand_in and isinstance(datatype, Tuple):
             for item in datatypes.unpacked(sequence):  # written out, as Numba indexes a tuple by a jump
                 if self._reachable:
                     self._statements(node.body, functools.partial(self._assign, node.target, item))
