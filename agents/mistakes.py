@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 from collections.abc import Sequence
+from types import FunctionType, MethodType
 from typing import Any
 
 from ..engine.compiler.sources import is_library
@@ -36,8 +37,8 @@ def name_of(thing: Any) -> str:
 
 
 def is_users(method: Any) -> bool:
-    function = getattr(method, "__func__", method)
-    return inspect.isfunction(function) and not is_library(function)
+    function = method.__func__ if type(method) in (MethodType, staticmethod, classmethod) else method
+    return type(function) is FunctionType and not is_library(function)
 
 
 def wrong_answer(what: str, allowed: Sequence[Any], given: Any, *suspects: Any) -> SmartcabError:

@@ -46,6 +46,7 @@ class Graph:
 
     def __init__(self, root: Compilable) -> None:
         self.groups: list[Sequence[Any]] = []
+        self._attributes: list[list[dict[str, Any]]] = []  # of each object of each group
         self._group_of: dict[int, int] = {}
         self.root = self._instance([root])
 
@@ -60,24 +61,21 @@ class Graph:
         return getattr(self.groups[group][0], name)
 
     def _classify(self, group: int, name: str) -> Any:
-        objects = self.groups[group]
-        cls = type(objects[0])
+        cls = type(self.groups[group][0])
         member = class_member(cls.__mro__, name)
         if inspect.isdatadescriptor(member):
             return MEMBER
-        values = [vars(each).get(name, member) for each in objects]
-        first, classes = values[0], set(map(type, values))
+        values = [own.get(name, member) for own in self._attributes[group]]
+        first, distinct = values[0], dict(zip(map(id, values), values, strict=True)).values()
         if hasattr(type(member), "__get__"):
-            if all(value is member or isinstance(value, Transparent) for value in values):
+            if all(value is member or isinstance(value, Transparent) for value in distinct):
                 return MEMBER
             raise Uncompilable("uses a method that was set on one object")
-        if all(
-            value is UNSET or datatypes.is_scalar(type(value))
-            for value in dict(zip(map(type, values), values, strict=True)).values()
-        ):
-            return self._numbers(values, name in _final_names(cls))
-        shared = all(value is first for value in values)
-        if len(classes) == 1 and isinstance(first, Compilable):
+        classes = {type(value) for value in distinct if value is not UNSET}
+        if all(map(datatypes.is_scalar, classes)):
+            return _numbers(values, classes, name in _final_names(cls))
+        shared = len(distinct) == 1
+        if all(isinstance(value, Compilable) for value in distinct):
             return self._instance([first] if shared else values)
         if not shared:
             raise Uncompilable(f"uses {datatypes.with_article(type(first))} that each object has for itself")
@@ -89,22 +87,11 @@ class Graph:
             return Several(self._instance(first))
         return datatypes.constant(first)
 
-    def _numbers(self, values: list[Any], final: bool) -> Any:
-        if final and values == list(range(len(values))) and len(values) > 1:
-            return PLACE
-        if final and len(set(values)) == 1:
-            return datatypes.constant(values[0])
-        classes = {type(value) for value in values if value is not UNSET}
-        if classes & {int, np.int64} and any(type(v) in (int, np.int64) and abs(v) > LARGEST_INT for v in values):
-            raise Uncompilable("uses a whole number above 2**53")
-        datatype = functools.reduce(datatypes.join, map(Scalar.of, classes), Scalar.of())
-        return Numbers(datatype, any(value is UNSET for value in values))
-
     def _instance(self, objects: Sequence[Any]) -> Instance:
         cls, *others = classes = list(dict.fromkeys(map(type, objects)))
         if others:
             raise Uncompilable(f"meets mixed classes ({', '.join(each.__name__ for each in classes)})")
-        if cls.__getattribute__ is not Compilable.__getattribute__ and inspect.isfunction(cls.__getattribute__):
+        if inspect.isfunction(cls.__getattribute__):
             raise Uncompilable(f"uses {datatypes.with_article(cls)} with its own __getattribute__")
         if hasattr(cls, "__getattr__") or not is_ours(cls.__setattr__):  # pyright: ignore[reportArgumentType]
             raise Uncompilable(f"uses {datatypes.with_article(cls)} with its own __getattr__ or __setattr__")
@@ -112,11 +99,23 @@ class Graph:
         group = self._group_of.get(identities[0], len(self.groups))
         if group == len(self.groups) and self._group_of.keys().isdisjoint(identities):
             self.groups.append(objects)
+            self._attributes.append(list(map(vars, objects)))
             self._group_of |= dict.fromkeys(identities, group)
         known = self.groups[group] if group < len(self.groups) else ()
         if list(map(id, known)) != identities or len(set(identities)) < len(identities):
             raise Uncompilable(f"refers to one {cls.__name__} among several")
         return Instance(cls, group)
+
+
+def _numbers(values: list[Any], classes: set[type], final: bool) -> Any:
+    if final and values == list(range(len(values))) and len(values) > 1:
+        return PLACE
+    if final and len(set(values)) == 1:
+        return datatypes.constant(values[0])
+    if classes & {int, np.int64} and any(type(v) in (int, np.int64) and abs(v) > LARGEST_INT for v in values):
+        raise Uncompilable("uses a whole number above 2**53")
+    datatype = functools.reduce(datatypes.join, map(Scalar.of, classes), Scalar.of())
+    return Numbers(datatype, any(value is UNSET for value in values))
 
 
 def class_member(classes: Sequence[type], name: str) -> Any:
@@ -146,7 +145,7 @@ def field_for(found: Any) -> Any:
     if isinstance(found, Numbers):
         return ArrayField(np.dtype(float if found.type.is_float else np.int64), (None,), rolled_back=False)
     if isinstance(found, Array):
-        return ArrayField(found.dtype, found.shape, found.writable, alias=found.dtype.name)
+        return ArrayField(found.dtype, found.shape, found.writable, alias=found.dtype.char)
     if isinstance(found, Several):
         return int
     return found.cls if isinstance(found, Instance) and found.group is None and not isinstance(found, Value) else None

@@ -37,15 +37,22 @@ def position(index: int, length: int, world: Any, site: int, when: bool) -> int:
 
 
 @intrinsic
-def never_inline(_: Any) -> Any:
-    """The calling function, so that its loop has all of the processor's registers to itself."""
+def stand_alone(_: Any, world: Any) -> Any:
+    """Never inline the calling function, so that its loop has all of the processor's registers to itself.
+
+    LLVM also learns that its `world` can be read, and so moves the loads of its fields out of the loop.
+    """
 
     def mark(context: Any, builder: Any, *_: Any) -> Any:
-        builder.function.attributes.discard("alwaysinline")
-        builder.function.attributes.add("noinline")
+        function = builder.function
+        function.attributes.discard("alwaysinline")
+        function.attributes.add("noinline")
+        for parameter in function.args:
+            if parameter.name == "arg.world":
+                parameter.attributes.dereferenceable, parameter.attributes.align = world.size, 8
         return context.get_dummy_value()
 
-    return numba.none(), mark
+    return numba.none(world), mark
 
 
 @intrinsic

@@ -13,6 +13,7 @@ PACKAGE = __name__.partition(".")[0]
 
 AGENTS_LINE, USERS_LINE = 1, 2
 
+_LIBRARIES = sys.stdlib_module_names | {PACKAGE, "mesa"}
 _FUTURE_ANNOTATIONS = 0x1000000
 
 
@@ -50,7 +51,7 @@ def is_ours(function: FunctionType) -> bool:
 
 def is_library(function: FunctionType) -> bool:
     """Ours, Mesa's or Python's own."""
-    return function.__globals__.get("__name__", "").partition(".")[0] in (PACKAGE, "mesa", *sys.stdlib_module_names)
+    return function.__globals__.get("__name__", "").partition(".")[0] in _LIBRARIES
 
 
 def tree_of(function: FunctionType) -> ast.FunctionDef | ast.Lambda:

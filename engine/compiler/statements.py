@@ -17,7 +17,7 @@ from .sources import Uncompilable, excerpt
 from .writer import NeverReturns
 
 _MOST_LINES_INLINED = 40  # Numba takes as long over a function as over dozens of lines
-_APART = "never_inline()"
+_APART = "stand_alone(world)"
 
 
 class Function(Calls):

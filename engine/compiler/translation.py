@@ -22,7 +22,7 @@ from .statements import Function
 from .watch import Watch
 from .writer import Site
 
-_ONE = "def {key}(world{names}):\n    return {root}(world, 0{names})"
+_ONE = "def {key}(world{names}):\n    stand_alone(world)\n    return {root}(world, 0{names})"
 _EACH = """def {key}_each(world, addresses, arguments, results):
     for number in range(len(addresses)):
         if not addresses[number]:

@@ -42,7 +42,8 @@ def instance_for(settings: Declared, name: str) -> Any:
         return part
     cls = class_for(settings, name)
     try:
-        inspect.signature(cls).bind()
+        if cls.__init__ is not object.__init__:
+            inspect.signature(cls).bind()
     except TypeError:
         raise mistake_in(cls.__init__, f"takes arguments: give them defaults, or pass an object as {name}") from None
     return cls()
