@@ -24,6 +24,7 @@ _LCG_MULTIPLIER, _LCG_INCREMENT = 6364136223846793005, 1442695040888963407
 class City(Struct):
     width: int
     height: int
+    inverse_width: int  # times 2^32, since multiplying is quicker than dividing
     spots: NDArray[np.uint32] = array(np.uint32)  # by car
     intent_streams: NDArray[np.int64] = array(np.int64)  # by car, so that no car's draw waits for the one before
     words: NDArray[np.uint16] = array(np.uint16)  # by junction
@@ -42,6 +43,7 @@ def new_city(width: int, height: int, cars: int, rng: np.random.Generator, exits
     city = City(
         width=width,
         height=height,
+        inverse_width=2**32 // width + 1,
         spots=(rng.integers(3, size=cars) * HEADINGS).astype(np.uint32),
         intent_streams=new_states(rng, cars),
         words=rng.choice([0, codes.NORTH_SOUTH_OPEN], junctions).astype(np.uint16),
@@ -111,8 +113,8 @@ def streams_that_draw_the_intents(city: City) -> NDArray[np.int64]:
 def move_dummy(city: City, car: int, next_intent: int, when: bool = True) -> None:
     spot, count = int(city.spots[car]), int(when)
     target = int(city.exits[spot]) + (next_intent - FORWARD) * HEADINGS
+    _enter(city, target, count)  # first, which is a little faster
     _leave(city, spot, count)
-    _enter(city, target, count)
     city.spots[car] = spot ^ (spot ^ target) & -count
 
 

@@ -100,8 +100,7 @@ def gap(start: int, end: int, size: int) -> int:
 
 @inlined
 def _gaps_between(city: City, start: int, end: int) -> tuple[int, int]:
-    width = np.uint32(city.width)  # dividing 32 bits is quicker
-    start_y, end_y = int(np.int64(np.uint32(start) // width)), int(np.int64(np.uint32(end) // width))
+    start_y, end_y = start * city.inverse_width >> 32, end * city.inverse_width >> 32
     start_x, end_x = start - start_y * city.width, end - end_y * city.width
     return gap(start_x, end_x, city.width), gap(start_y, end_y, city.height)
 

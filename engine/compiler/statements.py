@@ -12,7 +12,7 @@ import numpy as np
 from . import datatypes, sources
 from .calls import Calls
 from .datatypes import ANY, INT, RANGE, Array, Instance, Scalar, Several, Subset, Tuple, Value, constant, describe
-from .sequences import as_sequence, constants_in, indices_in
+from .sequences import as_sequence, indices_in
 from .sources import Uncompilable, excerpt
 from .writer import NeverReturns
 
