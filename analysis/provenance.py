@@ -7,7 +7,7 @@ import numpy as np
 
 from ..agents import Learner, RuleSet
 from ..model import Settings, SmartcabModel
-from ..model.settings import components as parts
+from ..model.settings import components
 from ..model.settings.declarations import RULES
 from .rule_names import has_own_time_penalty, name_rules
 
@@ -15,15 +15,15 @@ from .rule_names import has_own_time_penalty, name_rules
 def dummies_rules(rules: RuleSet) -> str | None:
     """The rules that these give the other cars, if they differ. A saved table of rules does not say so."""
     theirs = rules.for_dummies()
-    return None if theirs is rules else parts.label(RULES, theirs)
+    return None if theirs is rules else components.label(RULES, theirs)
 
 
 def settings_of(model: SmartcabModel) -> dict[str, Any]:
     """A model's settings as plain values, with the parts that its cab really has."""
-    cab, settings = model.cab, parts.describe(model.settings)
+    cab, settings = model.cab, components.describe(model.settings)
     for name in ("rules", "planner", "learner"):
         if (part := getattr(cab, name)) is not model.cab_parts[name]:  # the cab's class brought its own
-            settings[name] = parts.label(Settings.declared()[name].metadata["kind"], part)
+            settings[name] = components.label(Settings.declared()[name].metadata["kind"], part)
     if settings["dummy_rules"] is None and settings["rules"] != rules_name_of(model):
         settings["dummy_rules"] = dummies_rules(cab.rules)
     return settings

@@ -7,7 +7,7 @@ from typing import Any
 from ..analysis.files.storage import claimed
 from ..engine.errors import SmartcabError
 from ..model import SmartcabModel
-from ..model.settings import components as parts
+from ..model.settings import components
 from .parser import given_settings
 from .policies import is_driver, model_from, open_policy, refuse_driver
 from .running import conduct
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
         policy = open_policy(arguments.policy, given, arguments.order)
         # A run of the user's own driver is tested by naming that driver again.
         if "learner" in given and not (
-            parts.is_code(given["learner"]) and parts.is_code(policy.settings.get("learner"))
+            components.is_code(given["learner"]) and components.is_code(policy.settings.get("learner"))
         ):
             refuse_driver(given)
         model, notes = model_from(policy, policy.for_testing(**given) | {"train_trials": 0}), policy.notes

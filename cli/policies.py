@@ -7,7 +7,7 @@ import numpy as np
 from ..analysis import Policy, load_policy
 from ..engine.errors import SmartcabError
 from ..model import Settings, SmartcabModel
-from ..model.settings import components as parts
+from ..model.settings import components
 from ..model.settings.checks import is_reference
 from ..model.settings.declarations import DRIVERS
 
@@ -25,7 +25,7 @@ def open_policy(path: str, given: dict[str, Any], features: Any) -> Policy:
 def refuse_driver(given: dict[str, Any]) -> None:
     """A driver does not act on what was learned."""
     learner = _chosen(given, "learner")
-    if learner is not None and not parts.instance_for(Settings(learner=learner), "learner").learns:
+    if learner is not None and not components.instance_for(Settings(learner=learner), "learner").learns:
         flag = f"--learner {learner}" if "learner" in given else f"--preset {given['preset']}"
         raise SmartcabError(f"{flag} is a driver that does not learn, so it has no use for a policy: drop one of them.")
 

@@ -13,7 +13,7 @@ from ..analysis.rule_names import stock_rulebooks
 from ..analysis.text import words
 from ..analysis.text.sentences import describe_model, describe_results
 from ..model import SmartcabModel
-from ..model.settings import components as parts
+from ..model.settings import components
 from .shelter import Shelter
 from .terminal import quoted, run_with_progress, save, show, show_lessons
 
@@ -53,7 +53,7 @@ def _introduce(model: SmartcabModel) -> None:
     show({"World": describe_model(model)})
     for sentence in model.why_in_python:
         show({"Slower path": sentence})
-    own_code = parts.is_code(settings_of(model)["rules"]) and not isinstance(model.cab.rules, Rulebook)
+    own_code = components.is_code(settings_of(model)["rules"]) and not isinstance(model.cab.rules, Rulebook)
     # A misspelt method changes nothing, and nothing else would say so.
     if own_code and (name := rules_name_of(model)) in stock_rulebooks():
         show({"Note": f"your rules give the same verdicts and base rewards as {name} rules, in every case"})
@@ -68,7 +68,7 @@ def _conclude(model: SmartcabModel, run: Run, folder: Path | None) -> None:
     if folder:
         show({"Saved in": folder})
         if not run.complete and model.train_trials and model.cab.learner.learns:
-            again = ", naming your own code again" if any(map(parts.is_code, run.settings.values())) else ""
+            again = ", naming your own code again" if any(map(components.is_code, run.settings.values())) else ""
             show({"Interrupted": f"go on with: smartcab train --policy {quoted(folder)}{again}"})
 
 

@@ -38,11 +38,6 @@ class Shelter:
         except (Exception, SystemExit) as error:
             self._errors.append(error)
 
-    @property
-    def failed(self) -> bool:
-        """Whether an attempt has raised."""
-        return bool(self._errors)
-
     def raise_first(self, note: str = "") -> None:
         """Raise what was held back, if anything, with a note on what was saved."""
         if self._errors:

@@ -47,11 +47,11 @@ def inline(function: Function) -> Function:
     return inlined(function)
 
 
-def compiled_as(twin: Callable[..., Any]) -> Callable[[Function], Function]:
+def compiled_as(machine_version: Callable[..., Any]) -> Callable[[Function], Function]:
     """For the few primitives that machine integers get for free, and Python's must spell out."""
 
     def register(function: Function) -> Function:
-        overload(function, jit_options=_INLINED, strict=False)(lambda *arguments: twin)
+        overload(function, jit_options=_INLINED, strict=False)(lambda *arguments: machine_version)
         return function
 
     return register

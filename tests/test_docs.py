@@ -50,7 +50,7 @@ def test_every_setting_is_listed_with_its_help():
 
 
 def test_a_folder_imports_only_from_those_above_it():
-    order = re.findall(r"`(\w+)/`", text_of(ROOT / "docs/architecture.md").split("##")[0].replace("`wiring/`", ""))
+    order = re.findall(r"`(\w+)/`", text_of(ROOT / "docs/architecture.md").split("##")[0])
     assert order == ["engine", "agents", "model", "analysis", "batch", "envs", "ui", "cli"]
     for place, folder in enumerate(order):
         for path in (ROOT / folder).rglob("*.py"):

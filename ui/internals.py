@@ -38,7 +38,7 @@ def true_state(model: SmartcabModel) -> State:
 def lend_learner(trained: SmartcabModel, other: SmartcabModel) -> None:
     """Let a user's learner choose in another model too: it may know more than its Q-table."""
     if is_users(trained.cab.learner.choose):
-        twin = copy.copy(trained.cab.learner)
-        twin.attach(other.cab, other.cab.q_table, other._rates)
-        twin.random = other.random
-        other.cab.learner.choose = twin.choose
+        borrowed = copy.copy(trained.cab.learner)
+        borrowed.attach(other.cab, other.cab.q_table, other._rates)
+        borrowed.random = other.random
+        other.cab.learner.choose = borrowed.choose

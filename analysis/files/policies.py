@@ -17,7 +17,7 @@ from ...agents.state import FEATURE_VALUES
 from ...engine.errors import SmartcabError
 from ...model import Settings, SmartcabModel
 from ...model.choices import Choices
-from ...model.settings import components as parts
+from ...model.settings import components
 from ...model.settings.checks import Whole
 from ...model.settings.declarations import DRIVERS, ORIGINAL_WORLD, RULES, WORLD_SETTINGS
 from ...model.tables import rulebook_for
@@ -86,11 +86,11 @@ class Policy:
     def judged_by(self, rules: Any) -> Self:
         """The same Q-table under other rules: anything that the `rules` setting takes."""
         settings = Settings(rules=rules)
-        rule_set = parts.instance_for(settings, "rules")
+        rule_set = components.instance_for(settings, "rules")
         return replace(
             self,
             rules=rulebook_for(rule_set),
-            settings=self.settings | {"rules": parts.describe(settings)["rules"]},
+            settings=self.settings | {"rules": components.describe(settings)["rules"]},
             own_time_penalty=has_own_time_penalty(rule_set),
         )
 
@@ -141,7 +141,7 @@ class Policy:
 
     def for_testing(self, **given: Any) -> dict[str, Any]:
         """The same, with a learner that acts on the Q-table."""
-        own_learner = ("learner",) if parts.is_code(self.settings.get("learner")) else ()
+        own_learner = ("learner",) if components.is_code(self.settings.get("learner")) else ()
         return {"learner": "q"} | self._inherit((*WORLD_SETTINGS, *own_learner), given)
 
     def continuation(self, **given: Any) -> dict[str, Any]:
@@ -157,7 +157,7 @@ class Policy:
 
     def needs_code(self) -> list[str]:
         """The settings of its world that only the user's code can restore."""
-        return [name for name in WORLD_SETTINGS if name != "rules" and parts.is_code(self.settings.get(name))]
+        return [name for name in WORLD_SETTINGS if name != "rules" and components.is_code(self.settings.get(name))]
 
     def stock_world(self) -> dict[str, Any]:
         """As `world`, with stock parts in place of those."""
@@ -171,9 +171,9 @@ class Policy:
         if "rules" in saved and not self.own_time_penalty:
             saved |= self._recorded_rules()
         elif saved.get("rules") in RULES.names and not self._has_live_rules():
-            saved["rules"] = f"edited {saved['rules']}{parts.IN_PYTHON}"  # its time penalty was in agents/rules.py
+            saved["rules"] = f"edited {saved['rules']}{components.IN_PYTHON}"  # its time penalty was in agents/rules.py
         for name, value in saved.items():
-            if parts.is_code(value):
+            if components.is_code(value):
                 stock = ",".join(self.q_table.features) if name == "features" else Settings.stock_name(name)
                 raise NeedsCodeError(
                     f"This policy was trained with {name} {value}, and opening a run never runs code by itself.",
@@ -196,9 +196,9 @@ class Policy:
         rulebook.label = name
         recorded: dict[str, Any] = {"rules": rulebook}
         if name in RULES.names:
-            rulebook.label = f"saved {name}{parts.IN_PYTHON}"
+            rulebook.label = f"saved {name}{components.IN_PYTHON}"
             if self.settings.get("dummy_rules") is None:
-                recorded["dummy_rules"] = dummies_rules(parts.instance_for(Settings(rules=name), "rules"))
+                recorded["dummy_rules"] = dummies_rules(components.instance_for(Settings(rules=name), "rules"))
         return recorded
 
 
@@ -296,8 +296,8 @@ def _stored_choices(choices: Choices | None, table: QTable) -> dict[str, Any]:
 
 def _choices_from(document: dict[str, Any], table: QTable, settings: dict[str, Any]) -> Choices | None:
     if "choices" not in document:  # as 0.1.0 wrote it
-        own_learner = parts.is_code(settings.get("learner")) and table.visits.any()
-        return Choices(None, _NOT_RECORDED) if own_learner or parts.is_code(settings.get("cab_class")) else None
+        own_learner = components.is_code(settings.get("learner")) and table.visits.any()
+        return Choices(None, _NOT_RECORDED) if own_learner or components.is_code(settings.get("cab_class")) else None
     if why_unknown := document["choices_depend_on"]:
         return Choices(None, str(why_unknown))
     possible = greedy_choices(table)
@@ -315,7 +315,7 @@ def plain_settings(settings: dict[str, Any]) -> dict[str, Any]:
     for name, value in settings.items():
         if isinstance(value, list | dict) or (value is None and name == "rules"):
             raise ValueError(f"the setting {name} is {value!r}")
-        if not parts.is_code(value):
+        if not components.is_code(value):
             Settings.parse(name, value)
     return {"rules": settings["rules"]} | settings
 

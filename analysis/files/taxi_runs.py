@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...engine.errors import SmartcabError
 from ...model import TaxiModel, TaxiSettings
-from ...model.settings import components as parts
+from ...model.settings import components
 from ...model.settings.checks import Number, Whole
 from ...model.taxi import TaxiPolicy
 from ...model.taxi_world import ACTION_NAMES, STATE_COUNT, Judgement, TaxiWorld, taxi_world
@@ -58,7 +58,7 @@ class TaxiRun:
         recorded = {key: summary[key] for key in ("episodes", "steps", "seconds")}
         name = name or model.settings.preset or f"seed {model.seed}"
         complete = model.episodes_done == model.total_episodes
-        return cls(name, model.policy, model.episodes, parts.describe(model.settings), complete, recorded)
+        return cls(name, model.policy, model.episodes, components.describe(model.settings), complete, recorded)
 
     @property
     def seed(self) -> int | None:
@@ -171,7 +171,7 @@ def _read_episodes(path: Path) -> pd.DataFrame:
 
 def _planned(settings: dict[str, Any]) -> int:
     """How many episodes these settings ask for, as far as that can be told without running the user's code."""
-    if any(map(parts.is_code, settings.values())):
+    if any(map(components.is_code, settings.values())):
         return settings.get("episodes") or 0
     return len(TaxiModel.plan(TaxiSettings(**settings))[0])
 
@@ -194,4 +194,4 @@ def _read_policy(path: Path) -> tuple[TaxiPolicy, dict[str, Any]]:
             ):
                 column[place] = value
         settings = document["settings"].items()
-        return policy, {name: v if parts.is_code(v) else TaxiSettings.parse(name, v) for name, v in settings}
+        return policy, {name: v if components.is_code(v) else TaxiSettings.parse(name, v) for name, v in settings}
