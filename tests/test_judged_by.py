@@ -10,8 +10,10 @@ from conftest import finished
 from smartcab.agents import Action, Light, Outcome, RuleSet, USRules
 from smartcab.agents.rulebook import Rulebook
 from smartcab.analysis import Policy, Run, audit, load_policy, load_run, policy_map, report_figure, summarize
+from smartcab.analysis.figures.policy_maps import gallery
 from smartcab.analysis.files.names import distinct_names
 from smartcab.analysis.rule_names import name_rules, stock_rulebooks
+from smartcab.model.choices import Choices
 from smartcab.model.settings.declarations import RULES
 from smartcab.model.tables import rulebook_for
 
@@ -129,3 +131,13 @@ def test_no_count_is_shown_as_none(smartcab, monkeypatch, command):
     assert result.json["safe_states"] is None
     assert "Audit        no count" in result.err
     assert "None" not in result.err + texts(report_figure(load_run("a")))
+
+
+def test_with_no_count_the_figures_count_nothing():
+    table = finished(learner="optimal", test_trials=0).cab.q_table
+    assert "optimal (384)" in texts(policy_map(audit(table, "us")))
+    unknown = Choices(None, "what it remembers")
+    legend = policy_map(audit(table, "us", choices=unknown)).legends[0]
+    assert [text.get_text() for text in legend.get_texts()] == ["optimal", "suboptimal", "never visited", "unsafe"]
+    assert "No state of the Q-table is wrong" in texts(gallery(audit(table, "us", choices=unknown), wrong=True))
+    assert "The Q-table's worst states" in texts(gallery(audit(table, "classic", choices=unknown), wrong=True))

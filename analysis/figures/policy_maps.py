@@ -39,7 +39,7 @@ def policy_map(audited: pd.DataFrame, title: str = "What the cab would do") -> P
     figure = Page(14, 7.6)
     counts = f"Of {len(audited)} states, {audited['safe'].sum()} are safe and {audited['optimal'].sum()} optimal"
     caption = f"{counts}{_under(audited)}. Each square shows what it would do in one state."
-    if audited.attrs.get("only_the_table"):
+    if _only_the_table(audited):
         title = "The Q-table's best actions"
         caption = f"Judged{_under(audited)}. The cab itself may do otherwise, so there is no count."
     figure.headline(style.shorten(title, 85), caption)
@@ -58,10 +58,8 @@ def policy_map(audited: pd.DataFrame, title: str = "What the cab would do") -> P
     axes.set(xlim=(-4.9, 32.7), ylim=(13.7, -3.4))
 
     tally = audited["status"].value_counts()
-    swatches = [
-        Patch(facecolor=_FILLS[s], edgecolor=MUTED, linewidth=0.4, label=f"{s} ({tally.get(s, 0)})")
-        for s in STATUSES[::-1]
-    ]
+    labels = {s: s if _only_the_table(audited) else f"{s} ({tally.get(s, 0)})" for s in STATUSES[::-1]}
+    swatches = [Patch(facecolor=_FILLS[s], edgecolor=MUTED, linewidth=0.4, label=label) for s, label in labels.items()]
     figure.legend(
         handles=swatches,
         loc="lower left",
@@ -74,6 +72,10 @@ def policy_map(audited: pd.DataFrame, title: str = "What the cab would do") -> P
     key = "   ".join(f"{GLYPHS[action]} {action if action else 'wait'}" for action in Action)
     figure.text(0.985, 0.035, f"{key}   ? a tie   {_INTENT_GLYPHS[Action.NONE]} no car", ha="right", size=11, color=INK)
     return figure
+
+
+def _only_the_table(audited: pd.DataFrame) -> bool:
+    return bool(audited.attrs.get("only_the_table"))
 
 
 def _under(audited: pd.DataFrame) -> str:
@@ -138,10 +140,13 @@ def gallery(audited: pd.DataFrame, wrong: bool = False, count: int = 8, seed: in
         else f"{len(shown)} states, at random"
     )
     explanation = "The yellow cab drives up the page, and its dashed arrow is its waypoint. The bars are its Q-values."
+    if _only_the_table(audited):
+        title = "The Q-table's " + ("worst states" if wrong else "states, at random")
+        explanation += " The cab itself may do otherwise."
     if len(shown):
         figure.headline(title + _under(audited), explanation)
     else:
-        figure.headline("No state is wrong" + _under(audited))
+        figure.headline(f"No state {'of the Q-table ' if _only_the_table(audited) else ''}is wrong{_under(audited)}")
     for place, row in enumerate(shown.itertuples()):
         left, bottom = 0.02 + place % 4 * 0.245, (rows - 1 - place // 4) * 4.3
         _draw_intersection(figure.add_axes((left, (bottom + 1.35) / height, 0.225, 2.4 / height)), row)
