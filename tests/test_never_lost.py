@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,13 @@ from conftest import COMMAND, finished, posix_only
 
 from smartcab.agents import QLearner
 from smartcab.analysis import load_run, load_taxi_run, save_run
+from smartcab.cli import shelter
+from smartcab.engine import jit
 from smartcab.model import TaxiModel
 
 TRAIN = "train --train-trials 30 --test-trials 5 --seed 1 --no-report --out a"
 MINE = """
-import signal, sys
+import signal, sys, time
 from smartcab.agents import *
 class Mine({base}):
     def {method}:
@@ -73,6 +76,42 @@ def test_a_second_ctrl_c_ends_code_that_hangs_and_still_saves(smartcab, place, s
     flags, trials = write_mine(place, "while True: signal.raise_signal(signal.SIGINT)")
     assert smartcab(f"{TRAIN} {flags}").code == status
     assert len(load_run("a").trials) == trials
+
+
+@pytest.mark.parametrize("hang", ["time.sleep(60)", "any(False for _ in iter(int, 1))"])
+@pytest.mark.parametrize(("place", "status"), [("learn", 130), ("explain", 0)])
+def test_one_kill_ends_code_that_hangs_and_still_saves(smartcab, monkeypatch, place, status, hang):
+    monkeypatch.setattr(shelter, "GRACE_SECONDS", 0.5)
+    flags, trials = write_mine(place, f"signal.raise_signal(signal.SIGTERM); {hang}; 1 / 0")
+    assert smartcab(f"{TRAIN} {flags}").code == status
+    assert len(load_run("a").trials) == trials
+
+
+def test_a_cab_that_hangs_when_it_is_audited_is_saved_with_no_count(smartcab, monkeypatch):
+    monkeypatch.setattr(shelter, "GRACE_SECONDS", 0.5)
+    flags, _ = write_mine("cab", "signal.raise_signal(signal.SIGTERM); time.sleep(60)", condition="not self.training")
+    assert smartcab(f"{TRAIN} {flags}").code == 130
+    run = load_run("a")
+    assert (len(run.trials), run.summary["safe_states"]) == (30, None)
+    assert "did not return" in run.notes[0]
+
+
+@pytest.mark.parametrize(("number", "compiles"), [(signal.SIGTERM, True), (signal.SIGINT, False)])
+def test_a_compile_is_no_hang_and_one_ctrl_c_waits(monkeypatch, number, compiles):
+    monkeypatch.setattr(shelter, "GRACE_SECONDS", 0.2)
+    ended = []
+
+    def slow():
+        signal.raise_signal(number)
+        time.sleep(0.8)
+        ended.append(True)
+
+    if compiles:
+        monkeypatch.setattr(jit, "compile_function", slow)
+    held = shelter.Shelter()
+    with held.from_signals(), held.attempt():
+        slow()
+    assert (ended, held.stop.is_set()) == ([True], True)
 
 
 def test_a_q_value_that_is_not_a_number_does_not_cost_the_rest(smartcab):

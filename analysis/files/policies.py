@@ -42,6 +42,7 @@ from .storage import (
 )
 
 _NOT_RECORDED = "its own code, and this file does not record its choices"
+_NO_ANSWER = "code that did not return when it was asked"
 
 Attempt = Callable[[], contextlib.AbstractContextManager[Any]]
 
@@ -70,7 +71,9 @@ class Policy:
             policy.q_table = copy.deepcopy(cab.q_table)
             with attempt():
                 zero_non_finite(policy.q_table.values)
-        policy.choices = model.choices()
+        policy.choices = Choices(None, _NO_ANSWER)
+        with attempt():
+            policy.choices = model.choices()
         if np.array_equal(policy.choices.possible, greedy_choices(policy.q_table)):  # pyright: ignore[reportArgumentType]
             policy.choices = None
         policy.notes += _notes_on(policy.choices)
