@@ -39,11 +39,15 @@ def view(q_table: QTable, rulebook: Rulebook, choices: Choices | None, picked: i
     """Each square's colour and glyph, the counts, and the picked state in full."""
     verdicts = judge_policy(q_table, rulebook, choices)
     status = verdicts.status
-    legend = [{"kind": kind, "words": f"{np.count_nonzero(status == name)} {name}"} for name, kind in KINDS.items()]
     notes = no_count_note(choices)
+    of_the_cab = not notes  # or else only its Q-table can be judged
+    legend = [
+        {"kind": kind, "words": f"{np.count_nonzero(status == name)} {name}" if of_the_cab else name}
+        for name, kind in KINDS.items()
+    ]
     counts = f"{verdicts.safe.sum()} of {len(STATES)} safe, {verdicts.optimal.sum()} optimal"
-    headline = "No count" if notes else counts
-    if ((status == NEVER_VISITED) & ~verdicts.safe).any():
+    headline = counts if of_the_cab else "No count"
+    if of_the_cab and ((status == NEVER_VISITED) & ~verdicts.safe).any():
         notes.append("Grey counts as unsafe: it may do anything there.")
     if q_table.has_deadline:
         notes.append("Each square shows its worst deadline.")
@@ -53,9 +57,9 @@ def view(q_table: QTable, rulebook: Rulebook, choices: Choices | None, picked: i
         "kinds": [KINDS[name] for name in status],
         "glyphs": [_glyph(name, chosen) for name, chosen in zip(status, verdicts.chosen.tolist(), strict=True)],
         "legend": legend,
-        "meanings": {kind: name for name, kind in KINDS.items()},
+        "meanings": {kind: name if of_the_cab else f"{name} in the Q-table" for name, kind in KINDS.items()},
         "notes": notes,
-        "picked": None if picked is None else _in_full(q_table, verdicts, picked),
+        "picked": None if picked is None else _in_full(q_table, verdicts, picked, of_the_cab),
     }
 
 
@@ -65,24 +69,30 @@ def _glyph(status: str, chosen: list[bool]) -> str:
     return GLYPHS[chosen.index(True)] if sum(chosen) == 1 else TIE
 
 
-def _in_full(q_table: QTable, verdicts: Verdicts, number: int) -> View:
-    title, risk = sentence(verdicts.status[number]), words.describe_outcome(Outcome(verdicts.outcome[number]))
-    if not verdicts.safe[number]:
-        title += f": {risk}" if verdicts.status[number] == UNSAFE else ", so it counts as unsafe"
+def _in_full(q_table: QTable, verdicts: Verdicts, number: int, of_the_cab: bool) -> View:
+    status, risk = verdicts.status[number], words.describe_outcome(Outcome(verdicts.outcome[number]))
+    title = sentence(status) if of_the_cab else f"{sentence(status)} in the Q-table"
+    if status == UNSAFE:
+        title += f": {risk}"
+    elif of_the_cab and not verdicts.safe[number]:
+        title += ", so it counts as unsafe"
     would, should = (
         words.describe_actions(action for action in Action if flags[number, action])
         for flags in (verdicts.chosen, verdicts.best)
     )
-    when = "It"
+    when = ""
+    claim = f"it would {would}. It should {should}."
+    if not of_the_cab:
+        claim = f"the Q-table says to {would}, but the cab may do otherwise. The best is to {should}."
     if q_table.has_deadline:
         deadline = int(verdicts.deadline[number])
         there = q_table.visits[q_table.row(STATES[number].with_deadline(deadline))].sum()
-        when = f"At its worst, with {words.count(deadline, 'tick')} left ({words.count(there, 'visit')}), it"
+        when = f"At its worst, with {words.count(deadline, 'tick')} left ({words.count(there, 'visit')}), "
     return {
         "id": number,
         "title": title,
         "visits": words.count(int(verdicts.visits[number]), "visit"),
         "crossing": crossing(STATES[number]),
         "values": value_bars(ACTION_NAMES, verdicts.values[number], verdicts.chosen[number]),
-        "words": f"{when} would {would}. It should {should}.",
+        "words": sentence(when + claim),
     }
