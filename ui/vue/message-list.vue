@@ -13,7 +13,7 @@
       <span>{{ testing }}</span>
       <button @click="send('end_test')">Back to its run</button>
     </div>
-    <div v-else-if="notice" class="message" role="status" data-test="notice">
+    <div v-if="notice" class="message" role="status" data-test="notice">
       <span>{{ notice }}</span>
       <button aria-label="Dismiss" @click="send('dismiss')">×</button>
     </div>
