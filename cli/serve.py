@@ -24,7 +24,7 @@ from .parser import flag_for, given_settings, typed_settings
 def run(arguments: Namespace) -> dict[str, Any]:
     """Serve until Ctrl-C."""
     wanted = _opening(arguments)
-    # A mistake shows here, and the first visitor waits for no compiler.
+    # So that a mistake in the settings or the user's code shows here, before the page is served.
     tab = TABS[wanted.tab](wanted)
     tab.answer("tick", {})
     tab.release()

@@ -1,5 +1,7 @@
 """The city's rides, and their moments and moves as plain data for the browser to draw."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,8 @@ from ..analysis.text import words
 from ..model import SmartcabError, SmartcabModel
 from ..model.ticks import Tick
 from . import internals
+from .city_run import own_learner, testing_model
+from .memories import copy_memories
 from .q_updates import QUpdate, no_update
 from .rides import Ride, View, sentence, value_bars
 
@@ -36,7 +40,7 @@ class CityRide(Ride):
     def move(self) -> tuple[View, View]:
         model = self.model
         state, was_late = internals.true_state(model), model.cab.ticks_left == 0
-        values = model.cab.q_table.values.copy()
+        values, visits = model.cab.q_table.values.copy(), model.cab.q_table.visits.sum()
         model.step()
         tick = model.last_tick
         assert tick is not None
@@ -52,7 +56,7 @@ class CityRide(Ride):
             "verdict": verdict,
             "tone": _tone(tick.outcome),
             "reward": f"reward {tick.reward:+.2f}",
-            "update": self._update(tick, state, values),
+            "update": self._update(tick, state, values, visits),
         }
         moment = self._moment(tick.trial, ending)
         if ending:
@@ -87,9 +91,13 @@ class CityRide(Ride):
             "state": state.number,
             "crossing": crossing(state),
             "words": sentence(words.describe_state(state)),
-            "values": value_bars(ACTION_NAMES, cab.q_table[state]),
+            "values": value_bars(ACTION_NAMES, cab.q_table[state], self._marked(state)),
             "remark": f"epsilon {cab.learner.epsilon:.2f}" if trial <= model.train_trials else "no exploring",
         }
+
+    def _marked(self, state: State) -> NDArray[np.bool_] | None:
+        """The actions that the cab would choose. None stands for the table's best."""
+        return None if internals.chooses_by_its_table(self.model) else np.zeros(len(Action), bool)
 
     def _phase(self, trial: int) -> str:
         training = self.model.train_trials
@@ -100,12 +108,14 @@ class CityRide(Ride):
     def _how(self, tick: Tick) -> str:
         return " (explored)" if tick.explored else " (chosen)"
 
-    def _update(self, tick: Tick, state: State, before: NDArray[np.float64]) -> View:
+    def _update(self, tick: Tick, state: State, before: NDArray[np.float64], visits: int) -> View:
         table, learner = self.model.cab.q_table, self.model.cab.learner
         if tick.testing:
             return no_update("Nothing is learned in a test.")
         if not learner.learns:
             return no_update("This driver does not learn.")
+        if table.visits.sum() == visits and np.array_equal(table.values, before):
+            return no_update("The cab made no Q-update in this tick.")
         place = table.row(state), tick.action
         best_next = 0.0 if tick.arrived else before[table.row(internals.true_state(self.model))].max()
         update = QUpdate(
@@ -117,7 +127,7 @@ class CityRide(Ride):
             alpha=learner.alpha,
             gamma=learner.gamma,
         )
-        return update.view("this learner has a rule of its own")
+        return update.view(f"{internals.who_has_own_update(self.model)} has a rule of its own")
 
 
 class TestDrive(CityRide):
@@ -125,12 +135,20 @@ class TestDrive(CityRide):
 
     def __init__(self, model: SmartcabModel, trained: SmartcabModel, phase: str) -> None:
         self._words = phase
-        ride = _twin_city(model)
-        internals.lend_learner(trained, ride)
+        ride = _twin_city(model, **own_learner(model.settings))
+        copy_memories(trained, ride)
+        # It learns nothing here, so it is asked only once.
+        self._choices = None if internals.chooses_by_its_table(ride) else ride.choices().possible
         super().__init__(ride)
 
     def release(self) -> None:
         self.model.release()
+
+    def _marked(self, state: State) -> NDArray[np.bool_] | None:
+        if self._choices is None:
+            return super()._marked(state)
+        chosen = self._choices[state.deadline if len(self._choices) > 1 else 0, state.number]
+        return np.zeros_like(chosen) if chosen.all() else chosen
 
     def _phase(self, trial: int) -> str:
         return self._words
@@ -167,15 +185,13 @@ class YourDrive(CityRide):
     def _how(self, tick: Tick) -> str:
         return ""
 
-    def _update(self, tick: Tick, state: State, before: NDArray[np.float64]) -> View:
+    def _update(self, tick: Tick, state: State, before: NDArray[np.float64], visits: int) -> View:
         return no_update("The cab learns nothing from your driving.")
 
 
-def _twin_city(model: SmartcabModel, **instead: None) -> SmartcabModel:
+def _twin_city(model: SmartcabModel, **instead: Any) -> SmartcabModel:
     world = model.settings.world | {"rules": model.cab.rules} | instead
-    return SmartcabModel(
-        policy=model.cab.q_table, rng=model.seed, train_trials=0, test_trials=RIDE_TRIPS, tick_history=1, **world
-    )
+    return testing_model(model.cab.q_table, rng=model.seed, train_trials=0, test_trials=RIDE_TRIPS, **world)
 
 
 def crossing(state: State) -> View:

@@ -5,17 +5,18 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ..agents import QTable
+from ..agents import STATES, Driver, QTable
 from ..analysis import Policy, Run, grade_trials
+from ..analysis.audits import greedy_choices
 from ..analysis.files.policies import Attempt, lessons_of
 from ..analysis.grades import Trials
 from ..model import Settings, SmartcabError, SmartcabModel
 from ..model.choices import Choices
 from ..model.settings import components
 from ..model.settings.checks import is_reference
-from ..model.settings.declarations import WORLD_SETTINGS
-from . import internals
+from ..model.settings.declarations import LEARNERS, WORLD_SETTINGS
 from .live_run import LiveRun
+from .memories import copy_memories
 
 
 class LiveCityRun(LiveRun):
@@ -60,9 +61,28 @@ class LiveCityRun(LiveRun):
         """What its cab would do in each state."""
         return self.saved.policy.choices if self.as_saved else self.model.choices()
 
+    @property
+    def learns(self) -> bool:
+        # A test's model has the stock learner in a stock driver's place, and a cab's class may bring its own.
+        return super().learns and self.model.cab.learner.learns
+
+    def how_unlike(self, saved: Run) -> str | None:
+        assert saved.policy is not None
+        then = saved.policy.choices.possible if saved.policy.choices else greedy_choices(saved.policy.q_table)
+        now = self.model.choices().possible
+        if then is None or now is None:
+            return "The cab is rebuilt from its Q-table alone, so it may not act as the saved one did."
+        layers = min(len(then), len(now))
+        if differing := np.count_nonzero((then[:layers] != now[:layers]).any(axis=(0, 2))):
+            return (
+                "The cab is rebuilt from its Q-table alone, and is not the saved one: "
+                f"it acts differently in {differing} of {len(STATES)} states."
+            )
+        return None
+
     def tested_with(self, given: Mapping[str, Any]) -> Self:
         test = super().tested_with(given)
-        internals.lend_learner(self.model, test.model)
+        copy_memories(self.model, test.model)
         return test
 
     def trained_further(self, given: Mapping[str, Any]) -> Self:
@@ -93,9 +113,7 @@ class LiveCityRun(LiveRun):
         return model
 
     def build_test(self, settings: dict[str, Any]) -> SmartcabModel:
-        if components.is_code(self.given.get("learner")):  # it may have its own way of choosing
-            settings["learner"] = self.given["learner"]
-        return SmartcabModel(policy=self.start, tick_history=1, **settings)
+        return testing_model(self.start, **settings, **own_learner(self.settings))
 
     def for_saving(self, attempt: Attempt) -> Run:
         if self.as_saved:
@@ -123,6 +141,8 @@ class LiveCityRun(LiveRun):
         missing = [name for name in missing if name != "rules"]
         if "features" not in given:
             given["features"] = policy.q_table.features
+        if isinstance(components.instance_for(Settings.of(learner=given.get("learner")), "learner"), Driver):
+            del given["features"]  # a driver needs them all, though its file may name fewer
         brought = ["planner", "learner"] if components.is_code(given.get("cab_class")) else []
         if offered.get("rules") is not None and _has_these_rules(policy, offered["rules"]):
             given["rules"] = offered["rules"]
@@ -141,6 +161,23 @@ class LiveCityRun(LiveRun):
     @staticmethod
     def saved_log(saved: Run) -> Any:
         return saved.trials
+
+
+def own_learner(settings: Settings) -> dict[str, Any]:
+    """The setting, if it is a user's: that may have its own way of choosing. A stock one only follows its table."""
+    return (
+        {}
+        if isinstance(settings.learner, str) and settings.learner in LEARNERS.names
+        else {"learner": settings.learner}
+    )
+
+
+def testing_model(policy: QTable, **settings: Any) -> SmartcabModel:
+    """A model whose cab has this very policy."""
+    model = SmartcabModel(policy=policy, tick_history=1, **settings)
+    if model.cab.learner.learns:
+        model.cab.q_table.fill(*policy.by_state())  # its `prepare` may have written first values over it
+    return model
 
 
 def _has_these_rules(policy: Policy, rules: Any) -> bool:

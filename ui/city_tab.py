@@ -7,7 +7,9 @@ from ..agents import STATES, Action, Heading
 from ..analysis.text import words
 from ..analysis.text.sentences import describe_model
 from ..model import Settings
+from ..model.settings import components
 from ..model.settings.checks import Whole
+from ..model.settings.declarations import LEARNERS
 from . import charts, internals, policy_squares
 from .city_rides import ACTION_NAMES, CityRide, TestDrive, YourDrive
 from .city_run import LiveCityRun
@@ -99,13 +101,16 @@ class CityTab(Tab):
         return {"map": policy_squares.layout(), "pedals": pedals}
 
     def world_view(self) -> View:
-        settings = self.shown.model.settings
+        settings, learner = self.shown.model.settings, self.run.settings.learner
+        facts = [describe_model(self.shown.model), f"seed {settings.run_seed}"]
+        if learner != Settings.learner:
+            facts.insert(1, f"learner {components.label(LEARNERS, learner)}")
         return {
             "width": settings.width,
             "height": settings.height,
             "steps": [internals.STEPS[heading] for heading in Heading],
             "intents": [str(action) for action in Action],
-            "words": f"{describe_model(self.shown.model)}, seed {settings.run_seed}",
+            "words": ", ".join(facts),
         }
 
     def learning_view(self) -> View:
@@ -116,11 +121,11 @@ class CityTab(Tab):
             label = "Its own test" if self.test or run.saved else ""
         grades = charts.grades(label, run.summary)
         if self.test:
-            grades += charts.grades("New test", self.test.summary)
+            grades += charts.grades("Rebuilt cab" if run.rebuilt else "New test", self.test.summary)
         return charts.city_charts(run.trials) | {
             "grades": grades,
             "noGrades": "Grades come after the test" if self.shown.unfinished else "No grades: no test was finished",
             "canTestAgain": not self.shown.unfinished and self.shown.settings.test_trials > 0,
-            "map": policy_squares.view(cab.q_table, cab.rulebook, self.run.choices(), self._picked),
+            "map": policy_squares.view(cab.q_table, cab.rulebook, self.shown.choices(), self._picked),
             "lessons": run.lessons,
         }

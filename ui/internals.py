@@ -1,10 +1,8 @@
 """Every use that the page makes of the engine and of the models' insides."""
 
-import copy
-
 import numpy as np
 
-from ..agents import State
+from ..agents import QLearner, State
 from ..agents.mistakes import is_users
 from ..engine import codes, trips
 from ..model import SmartcabModel
@@ -35,10 +33,16 @@ def true_state(model: SmartcabModel) -> State:
     return state.with_deadline(model.cab.ticks_left) if model.cab.q_table.has_deadline else state
 
 
-def lend_learner(trained: SmartcabModel, other: SmartcabModel) -> None:
-    """Let a user's learner choose in another model too: it may know more than its Q-table."""
-    if is_users(trained.cab.learner.choose):
-        borrowed = copy.copy(trained.cab.learner)
-        borrowed.attach(other.cab, other.cab.q_table, other._rates)
-        borrowed.random = other.random
-        other.cab.learner.choose = borrowed.choose
+def chooses_by_its_table(model: SmartcabModel) -> bool:
+    """Whether no code of the user's stands between the Q-table's best action and the move."""
+    cab = model.cab
+    return not any(map(is_users, (type(cab).step, cab.sense, cab.choose_action, cab.act, cab.learner.choose)))
+
+
+def who_has_own_update(model: SmartcabModel) -> str:
+    """Whose code can make a Q-value depart from the formula."""
+    cab, learner = model.cab, model.cab.learner
+    if not any(map(is_users, (type(cab).step, cab.sense, cab.act, cab.remember, cab.advance, cab.learn))):
+        return "this learner"
+    is_plain = type(learner).learn is QLearner.learn and not is_users(learner.review)
+    return "this cab" if is_plain else "this cab or its learner"

@@ -33,6 +33,8 @@ class LiveRun:
         self.saved: Any = None  # the file's run, if it was opened from one
         self.only_tests = False
         self.as_saved = False  # it cannot go on, so it shows the file's trials
+        self.rebuilt = False  # its file did not hold all that is needed to act as it did
+        self.goal = 0  # of work at full speed that has not come to its end
         self.in_a_file = 0  # trials or episodes
         self.notes: list[str] = []
 
@@ -74,10 +76,14 @@ class LiveRun:
         run.notes = [f"Opened {saved.name}.", *saved.notes]
         if missing:
             run.notes.append(f"It was trained with its own {', '.join(missing)}; the page uses the stock one.")
+        if unlike := run.how_unlike(saved):
+            run.rebuilt = True
+            run.notes.append(unlike)
         if obstacle:
             run.notes.append(f"It was cut short, and cannot go on here. {obstacle}")
         elif not saved.complete:
-            run.notes.append(f"It was cut short after {words.count(done, cls.unit)}; training goes on from there.")
+            how = f"with {run.subject}" if run.rebuilt else "from there"
+            run.notes.append(f"It was cut short after {words.count(done, cls.unit)}; training goes on {how}.")
         return run
 
     def again(self) -> Self:
@@ -89,7 +95,7 @@ class LiveRun:
     def opened_with(self, given: Mapping[str, Any]) -> Self:
         """A bare policy, with other settings for its test."""
         run = self.to_test(given, self.start)
-        run.saved, run.notes = self.saved, self.notes
+        run.saved, run.notes, run.rebuilt = self.saved, self.notes, self.rebuilt
         return run
 
     def tested_with(self, given: Mapping[str, Any]) -> Self:
@@ -116,6 +122,20 @@ class LiveRun:
         if getattr(self.declared.of(**given), self.lengths[0]) == 0:
             return f"To train this {self.vehicle} further, set {self.lengths[0]} above 0."
         return None
+
+    def how_unlike(self, saved: Any) -> str | None:
+        """How its model, just built from this saved run, may act otherwise than that did."""
+        return None
+
+    @property
+    def subject(self) -> str:
+        """What a test or further training would be of."""
+        return f"the rebuilt {self.vehicle}" if self.rebuilt else f"this {self.vehicle}"
+
+    @property
+    def learns(self) -> bool:
+        """False of a driver."""
+        return components.learns(self.settings)
 
     @property
     def is_bare_policy(self) -> bool:
@@ -180,6 +200,9 @@ class LiveRun:
         fields = cls.declared.declared()
         kept = {name: value for name, value in settings.items() if fields[name].metadata["group"] != "python"}
         kept = {name: cls.declared.parse(name, value) for name, value in kept.items() if value is not None}
+        recorded: Any = cls.declared.of(**kept)
+        idle = recorded.idle(components.learns(recorded))  # a file may hold them, but a new run would refuse them
+        kept = {name: value for name, value in kept.items() if name not in idle}
         wanted = cls.declared.of(**kept)
         for name in list(kept):
             rest = {other: value for other, value in kept.items() if other != name}

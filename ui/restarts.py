@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from ..analysis.text import words
+from ..model.settings import components
 from ..model.settings.checks import Whole
 from .form import Form
 from .live_run import LiveRun
@@ -14,6 +15,17 @@ from .questions import Option, Question, Reply
 from .user_code import UserCode, describe_error, references_in, syntax_mistake
 
 Build = Callable[[], LiveRun]
+
+
+class Earlier(NamedTuple):
+    """What a rerun has replaced, kept until the rerun has come as far."""
+
+    run: LiveRun
+    test: LiveRun | None
+    code: UserCode
+    mode: str
+    notice: str
+    failure: BaseException | None
 
 
 class Restarts:
@@ -27,6 +39,8 @@ class Restarts:
         self._form = Form(self.run_class.declared)
         self._form.offer(opening.settings)
         self._question: Question | None = None
+        self._earlier: Earlier | None = None
+        self._failure: BaseException | None = None  # that has stopped the run
         self._edits: dict[Path, bytes] = {}
         self._mistake: dict[str, Any] | None = None  # in those edits
         try:
@@ -65,8 +79,19 @@ class Restarts:
 
     def release(self) -> None:
         """Free the models."""
-        for run in filter(None, (self.run, self.test)):
+        for run in self._held():
             run.model.release()
+
+    def _held(self) -> set[LiveRun]:
+        earlier = (self._earlier.run, self._earlier.test) if self._earlier else ()
+        return {run for run in (self.run, self.test, *earlier) if run}
+
+    def _hold(self, run: LiveRun, test: LiveRun | None, earlier: Earlier | None) -> None:
+        """Free the models of all other runs."""
+        before = self._held()
+        self.run, self.test, self._earlier = run, test, earlier
+        for dropped in before - self._held():
+            dropped.model.release()
 
     def view(self) -> Reply:
         """Everything that a restart changes."""
@@ -122,13 +147,17 @@ class Restarts:
         text, options = f"You changed {', '.join(run.changes_in(given))}.", []
         if run.only_a_test(given):
             detail = f"It learns nothing, and its run is kept. {self._loss(given, run=False)}"
-            options.append(Option(f"Test this {run.vehicle}", partial(self._test, given), detail))
-        if reason := run.why_not_further(given):
+            options.append(Option(f"Test {run.subject}", partial(self._test, given), detail))
+        will_learn = components.learns(run.declared.of(**given))
+        if not (reason := run.why_not_further(given)):
+            detail = (
+                f"It keeps only its Q-table; the curves and the schedules start afresh. {self._loss(given, run=False)}"
+            )
+            options.append(Option(f"Train {run.subject} further", partial(self._train_further, given), detail))
+        elif run.learns or will_learn:  # from one driver's run to another, nobody expects training
             text += f" {reason}"
-        else:
-            detail = f"It keeps its Q-table; the curves and the schedules start afresh. {self._loss(given, run=False)}"
-            options.append(Option(f"Train this {run.vehicle} further", partial(self._train_further, given), detail))
-        return self.ask(text, [*options, Option(f"Train a new {run.vehicle}", afresh, self._loss(given))])
+        label = f"Train a new {run.vehicle}" if will_learn else "Start a new run"
+        return self.ask(text, [*options, Option(label, afresh, self._loss(given))])
 
     def on_test_again(self) -> Reply:
         """With a new seed. The run keeps its own grades."""
@@ -150,26 +179,37 @@ class Restarts:
         return {"edit": {"text": text, "mistake": self._mistake, "loss": loss}}
 
     def on_rerun(self) -> Reply:
-        """The same run with the saved files, trained as far as it had been."""
+        """The same run with the saved files, trained as far as it had been, or was to be when it failed."""
         self.on_check_files()
         run, mode, only_test = self.run, self.mode, self._only_the_test_uses_code
-        done = len(run.saved_log(run.saved)) if run.as_saved else run.done
+        done = len(run.saved_log(run.saved)) if run.as_saved else max(run.done, run.goal)
         build = partial(run.tested_with, self.test.given) if only_test else run.again
         try:
             code = UserCode(self.test.given if only_test else run.given)
             with code.pinned():
-                build().model.step()  # many mistakes show at once, while the earlier run is still here
+                build().model.step()  # many mistakes show at once
                 fresh = build()
         except (Exception, SystemExit) as error:
             self._mistake = describe_error(error)
             return self.on_check_files()
+        earlier = self._earlier or Earlier(run, self.test, self.code, mode, self._notice, self._failure)
         if only_test:
-            self._replace(run, code, fresh)
+            self._replace(run, code, fresh, earlier)
         else:
-            self._replace(fresh, code)
+            self._replace(fresh, code, None, earlier)
         with code.pinned():
             self.work_until(fresh.total if fresh.only_tests else done, then=mode)
             return self.view() | {"play": True}
+
+    def _undo_rerun(self, earlier: Earlier, error: BaseException) -> Reply:
+        """Bring back what it replaced, and offer it again, with its mistake."""
+        saved_since = self.code.edits()
+        self._replace(earlier.run, earlier.code, earlier.test)
+        self.mode, self._notice, self._failure = earlier.mode, earlier.notice, earlier.failure
+        if not saved_since:
+            self._edits, self._mistake = self.code.edits(), describe_error(error)
+        with self.code.pinned():
+            return self.view() | {"play": False}
 
     @property
     def _only_the_test_uses_code(self) -> bool:
@@ -189,12 +229,12 @@ class Restarts:
         with code.pinned():
             return self._replace(self.run, code, self.run.tested_with(given))
 
-    def _replace(self, run: LiveRun, code: UserCode, test: LiveRun | None = None) -> Reply:
-        earlier, is_new = (self.run, self.test), run is not self.run
-        self.run, self.test, self.code, self._question = run, test, code, None
-        for dropped in earlier:
-            if dropped not in (None, run):
-                dropped.model.release()
+    def _replace(
+        self, run: LiveRun, code: UserCode, test: LiveRun | None = None, earlier: Earlier | None = None
+    ) -> Reply:
+        is_new = run is not self.run
+        self._hold(run, test, earlier)
+        self.code, self._question = code, None
         with code.pinned():
             if is_new:
                 self._notice = self.notes()
@@ -215,7 +255,7 @@ class Restarts:
             f"{name} {self._form.text(name, getattr(self.test.settings, name)) or '(default)'}"
             for name in self.run.changes_in(self.test.given)
         ]
-        return f"A new test of this {self.run.vehicle}, with {', '.join(changes)}."
+        return f"A new test of {self.run.subject}, with {', '.join(changes)}."
 
     # What a tab adds.
 

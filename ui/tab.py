@@ -12,7 +12,7 @@ from .form import without_separators
 from .opening import Opening
 from .questions import Reply
 from .restarts import Restarts
-from .rides import Ride, View
+from .rides import Ride, View, sentence
 
 TRAINING, TEST_DRIVE = "training", "test-drive"
 WORK_SECONDS = 0.06
@@ -30,7 +30,6 @@ class Tab(Restarts):
         self.rides: dict[str, Ride] = {}  # by mode
         self._work: range | None = None  # the trials or episodes to run at full speed
         self._after_work = TEST_DRIVE
-        self._failure: BaseException | None = None
         self._charted = 0.0
         super().__init__(opening)
 
@@ -92,6 +91,10 @@ class Tab(Restarts):
         """The charts and the map, which lag a little while it plays."""
         return {"learning": self.learning_view()}
 
+    def on_catch_up(self) -> Reply:
+        """Where the run stands, after a mistake has stopped it."""
+        return self._watching(charts=True)
+
     def on_train(self, amount: str | None = None) -> Reply:
         """Begin to run so many at full speed, or all that are left. The browser then asks for `work`."""
         count = self.shown.total
@@ -103,21 +106,29 @@ class Tab(Restarts):
     def on_work(self) -> Reply:
         """A moment's work at full speed."""
         if self._work:
-            started = time.perf_counter()
-            with self._running_the_model():
-                for _ in self.shown.model.slices(self._work.stop):
-                    if time.perf_counter() - started > WORK_SECONDS:
-                        break
+            try:
+                self._work_a_moment(self._work.stop)
+            except (Exception, SystemExit) as error:
+                self.drop_rides(TRAINING, TEST_DRIVE)  # they show the run as it was before the work
+                if self._earlier is None:
+                    raise
+                return self._undo_rerun(self._earlier, error)
             if self.shown.done < self._work.stop and self.shown.model.running:
                 return {"status": self.status_view()} | (self.on_refresh() if self._charts_are_due else {})
         return self.on_cancel()
 
+    def _work_a_moment(self, until: int) -> None:
+        started = time.perf_counter()
+        with self._running_the_model():
+            for _ in self.shown.model.slices(until):
+                if time.perf_counter() - started > WORK_SECONDS:
+                    break
+
     def on_cancel(self) -> Reply:
         """End the work where it is, and show what has been learned."""
         if self._work:
-            self._work = None
             self.drop_rides(TRAINING, TEST_DRIVE)
-            self._show(self._after_work)
+            self._end_work()
         return self._watching(charts=True) | {"play": True}
 
     def on_download(self) -> Reply:
@@ -128,8 +139,14 @@ class Tab(Restarts):
 
     def work_until(self, count: int, then: str = TEST_DRIVE) -> None:
         self._work, self._after_work = range(self.shown.done, min(count, self.shown.total)) or None, then
+        self.shown.goal = count
         if not self._work:
-            self._show(then)
+            self._end_work()
+
+    def _end_work(self) -> None:
+        self._work, self.shown.goal = None, 0
+        self._hold(self.run, self.test, earlier=None)
+        self._show(self._after_work)
 
     def restarted(self) -> None:
         self.drop_rides(TRAINING, TEST_DRIVE)
@@ -177,10 +194,15 @@ class Tab(Restarts):
             "done": shown.done - work.start,
             "of": len(work),
             "words": f"{shown.done - work.start:,} of {len(work):,} {shown.unit}s",
+            "slow": "Compiling or loading code…",  # what else takes so long is cut into slices
+            "stopping": "Stopping…",
         }
+        learns = self.run.learns
+        labels = self.modes if learns else self.modes | {TRAINING: "Its run"}
+        finish = "Finish training" if learns else "Finish the run"
         modes = [
             {"name": name, "label": label, "open": name != TRAINING or self._can_train}
-            for name, label in self.modes.items()
+            for name, label in labels.items()
         ]
         return {
             "mode": self.mode,
@@ -188,15 +210,20 @@ class Tab(Restarts):
             "work": progress,
             "canTrain": self._can_train,
             "canFinish": shown.unfinished,
-            "finish": "Finish the test" if shown.only_tests and shown.unfinished else "Finish training",
+            "train": "Train" if learns else "Run",
+            "finish": "Finish the test" if shown.only_tests and shown.unfinished else finish,
         }
 
     def best_so_far(self, done: int, planned: int) -> str:
         """The heading of a test drive, after so much training."""
         run = self.run
+        if run.only_tests and run.rebuilt:
+            return sentence(run.subject)
+        if not run.learns:
+            return "A driver, which does not learn"
         if run.only_tests:
             return "The opened policy" if run.saved else "Its best"
-        return f"Its best, after {done:,} of {planned:,} {run.unit}s"
+        return f"{sentence(run.subject) if run.rebuilt else 'Its best'}, after {done:,} of {planned:,} {run.unit}s"
 
     # What differs between the city and the taxi.
 

@@ -53,6 +53,7 @@ def test_an_upload_has_its_own_settings_grades_and_curves(tab):
 
     tab.click("Test again")
     expect(tab["testing"]).to_contain_text("A new test of this cab, with run_seed")
+    expect(tab["notice"]).to_contain_text("Opened mine.zip")
     expect(tab["grades"]).to_have_text(re.compile(rf"{own.pattern}\s*New test:\s*Safety"))
     tab.click("Back to its run")
     tab.apply("Test this cab", num_dummies=30, test_trials=200)

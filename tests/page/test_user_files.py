@@ -26,6 +26,23 @@ class Mine(TrafficLight):
         {line}
         return super().should_switch()
 """
+CAB = """\
+import os, time
+from smartcab.agents import Smartcab
+
+class Mine(Smartcab):
+    def learn(self, *experience):
+        {line}
+        super().learn(*experience)
+"""
+LATE_TYPO = "if self.model.trials_done == 4: self.lerner"
+
+
+def worked(send, command, **arguments):
+    reply = send(command, **arguments)
+    while "error" not in reply and reply["status"]["work"]:
+        reply = send("work")
+    return reply
 
 
 @pytest.fixture
@@ -98,6 +115,47 @@ def test_a_mistake_in_mid_run_stops_the_run_until_it_is_mended(ask, tmp_path):
     assert "file" in send("download")
     file.write_text(LIGHTS.format(line="pass"))
     assert "error" not in send("rerun") | send("work") | send("tick")
+
+
+def test_a_rerun_that_fails_on_its_way_brings_back_the_earlier_run(ask, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(CAB.format(line="pass"))
+    send = ask(cab_class=f"{file}:Mine", num_dummies=0, train_trials=20, backend="python")
+    before = worked(send, "train", amount="10")
+    file.write_text(CAB.format(line=LATE_TYPO))
+    after = worked(send, "rerun")
+    assert after["edit"]["mistake"]["line"] == f"6  {LATE_TYPO}"
+    assert (after["learning"], after["frame"]) == (before["learning"], before["frame"])
+    assert "frame" in send("tick")
+    file.write_text(CAB.format(line="pass  # mended"))
+    assert worked(send, "rerun")["frame"]["moment"]["phase"] == "Its best, after 10 of 20 trials"
+    assert send("check_files") == {"edit": None}
+
+
+def test_a_stopped_run_shows_where_it_is_and_its_rerun_goes_all_the_way(serve, visit, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(CAB.format(line=LATE_TYPO))
+    tab = visit(serve("--cab-class", f"{file}:Mine", "--train-trials", 20, "--test-trials", 2, "--seed", 1))
+    tab.click("Finish training")
+    expect(tab.alert).to_contain_text("lerner")
+    expect(tab["phase"]).to_have_text("Trial 5 of 20")
+    file.write_text(CAB.format(line="pass"))
+    tab.click("Rerun with it")
+    expect(tab["phase"]).to_have_text("Its best, after 20 of 20 trials")
+
+
+def test_a_long_wait_is_explained_and_a_cancel_in_it_outlasts_a_reload(serve, visit, tmp_path):
+    file, gate = tmp_path / "mine.py", tmp_path / "gate"
+    wait = f"while self.model.trials_done == 4 and not os.path.exists({str(gate)!r}): time.sleep(0.05)"
+    file.write_text(CAB.format(line=wait))
+    tab = visit(serve("--cab-class", f"{file}:Mine", "--backend", "python", "--seed", 1))
+    tab.click("Finish training")
+    expect(tab["slow"]).to_have_text("Compiling or loading code…")
+    tab.click("Cancel")
+    expect(tab.button("Stopping…")).to_be_visible()
+    tab.page.reload(wait_until="commit")
+    gate.touch()
+    expect(tab["phase"]).to_have_text(re.compile(r"Its best, after \d+ of 80,000 trials"))
 
 
 def test_an_endless_loop_is_stopped_at_its_line(ask, tmp_path, monkeypatch):

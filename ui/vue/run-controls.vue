@@ -5,7 +5,7 @@
       <button v-for="mode in status.modes" :key="mode.name" :aria-pressed="String(status.mode === mode.name)" :disabled="!mode.open || working" @click="$emit('watch', mode.name)">{{ mode.label }}</button>
     </span>
     <span class="joined">
-      <button :disabled="!status.canTrain || working" @click="train">Train</button>
+      <button :disabled="!status.canTrain || working" @click="train">{{ status.train }}</button>
       <input v-model="amount" :aria-label="`How many ${fixed.unit}`" inputmode="numeric" @keydown.enter="train" />
       <span class="muted">{{ fixed.unit }}</span>
       <button class="main" :disabled="!status.canFinish || working" @click="send('train')">{{ status.finish }}</button>

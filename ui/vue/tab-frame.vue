@@ -11,8 +11,9 @@
       <run-controls v-if="fixed" :name="name" :status="status" :fixed="fixed" :send="send" @watch="watch"></run-controls>
       <template v-if="fixed">
         <div v-if="status.work" class="toolbar player">
-          <button class="wide" @click="$event.detail > 1 || send('cancel')">Cancel</button>
+          <button class="wide" @click="$event.detail > 1 || (cancelling = true)">{{ cancelling ? status.work.stopping : "Cancel" }}</button>
           <progress :value="status.work.done" :max="status.work.of"></progress>
+          <span v-if="slow && $root.connectionStatus === 'connected'" class="muted" role="status" data-test="slow">{{ status.work.slow }}</span>
           <span class="phase" data-test="work">{{ status.work.words }}</span>
         </div>
         <div v-else class="toolbar player">
@@ -54,6 +55,7 @@
 const FROM_PYTHON = ["fixed", "world", "form", "status", "learning", "notice", "testing", "question", "edit", "watchesFiles"];
 const BACKGROUND = ["tick", "work", "refresh", "check_files"]; // not asked for by the user, so they leave an error standing
 const FLOWING_MS = 100; // ticks this short run into each other, and longer ones come to rest
+const SLOW_MS = 1000; // for a slice of work
 const LINGER_MS = 700; // at the end of a trip
 
 module.exports = {
@@ -66,6 +68,8 @@ module.exports = {
     speeds: [1, 2, 3, 5, 10, 20, 30, 60],
     notch: 1,
     playing: true,
+    cancelling: false, // until Python has ended the work, which may be after a reload
+    slow: false,
     formOpen: false,
     draft: {}, // typed into the form, and not yet applied
     error: null,
@@ -96,7 +100,7 @@ module.exports = {
   },
   created() {
     this.frames[this.name] = this;
-    this.remember(this, this.name, ["notch", "playing", "formOpen", "draft"]);
+    this.remember(this, this.name, ["notch", "playing", "cancelling", "formOpen", "draft"]);
     this.send("open");
     this.watchFiles();
   },
@@ -109,16 +113,23 @@ module.exports = {
       if (this.userAsked === asked) this.userAsked = null;
       if (reply.error) {
         this.error = reply.error;
-        if (command === "tick" || command === "work") [this.playing, this.status] = [false, { ...this.status, work: null }];
+        if (command === "tick" || command === "work") await this.catchUp();
         return null;
       }
       if (reply.tab && reply.tab !== this.name) this.goTo(reply.tab, reply);
       else this.take(reply);
       return reply;
     },
+    // The run has stopped at a mistake. If that also keeps it from being shown, the first error is the one to read.
+    async catchUp() {
+      [this.playing, this.cancelling, this.status] = [false, false, { ...this.status, work: null }];
+      const reply = await this.ask(this.name, "catch_up");
+      if (!reply.error) this.take(reply);
+    },
     take(reply) {
       // Frozen, so that Vue does not watch every number in them.
       for (const name of FROM_PYTHON) if (name in reply) this[name] = Object.freeze(reply[name]);
+      if (reply.status && !reply.status.work) this.cancelling = false;
       if (reply.frame && !this.fixed) this.send("open"); // that failed before, and Reset has mended the run
       if (reply.frame) this.show(Object.freeze(reply.frame));
       if (reply.warning) this.error = reply.warning;
@@ -126,7 +137,7 @@ module.exports = {
         this.draft = {};
         this.closeForm();
       }
-      if (reply.play) this.playing = !reply.frame.back;
+      if ("play" in reply) this.playing = reply.play && !reply.frame.back;
       if (reply.play || reply.fixed) this.due = performance.now() + this.duration;
       this.run();
     },
@@ -148,7 +159,7 @@ module.exports = {
       while (this.status.work || (this.playing && this.active && !this.manual && !this.question)) {
         const now = performance.now();
         if (this.userAsked) await this.userAsked; // its reply may change what there is to do
-        else if (this.status.work) await this.send("work");
+        else if (this.status.work) await this.work();
         else if (document.hidden || now < this.due) await this.sleep(document.hidden ? 200 : Math.ceil(this.due - now));
         else {
           this.due = now + this.duration;
@@ -157,6 +168,12 @@ module.exports = {
         }
       }
       this.running = false;
+    },
+    async work() {
+      const timer = setTimeout(() => (this.slow = true), SLOW_MS);
+      await this.send(this.cancelling ? "cancel" : "work");
+      clearTimeout(timer);
+      this.slow = false;
     },
     sleep(milliseconds) {
       return new Promise((resolve) => setTimeout((this.wake = resolve), milliseconds));
