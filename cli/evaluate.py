@@ -30,4 +30,4 @@ def run(arguments: Namespace) -> dict[str, Any]:
             refuse_driver(given)
         model, notes = model_from(policy, policy.for_testing(**given) | {"train_trials": 0}), policy.notes
     with contextlib.nullcontext() if arguments.out is None else claimed(arguments.out, "evaluate") as folder:
-        return conduct(model, folder, arguments.verbose) | {"notes": notes}
+        return conduct(model, folder, arguments.verbose, notes)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis import Policy, load_policy
+from ..analysis.unsaved import notes_on_reopening
 from ..engine.errors import SmartcabError
 from ..model import Settings, SmartcabModel
 from ..model.settings import components
@@ -38,6 +39,7 @@ def model_from(policy: Policy, settings: dict[str, Any]) -> SmartcabModel:
         raise SmartcabError(
             f"--learner {settings.get('learner')} writes over the Q-table as it starts, so the policy would be lost."
         )
+    policy.notes += notes_on_reopening(policy, model)
     for note in policy.notes:
         print(note)
     return model

@@ -12,6 +12,7 @@ from ..analysis.provenance import rules_name_of, settings_of
 from ..analysis.rule_names import stock_rulebooks
 from ..analysis.text import words
 from ..analysis.text.sentences import describe_model, describe_results
+from ..analysis.unsaved import notes_on_saving
 from ..model import SmartcabModel
 from ..model.settings import components
 from .shelter import Shelter
@@ -19,9 +20,17 @@ from .terminal import quoted, run_with_progress, save, show, show_lessons
 
 
 def conduct(
-    model: SmartcabModel, folder: Path | None, verbose: bool, report: bool = True, original_formats: bool = False
+    model: SmartcabModel,
+    folder: Path | None,
+    verbose: bool,
+    notes: list[str],
+    report: bool = True,
+    original_formats: bool = False,
 ) -> dict[str, Any]:
-    """Run the model and show its results. However it ends, what was finished is saved in `folder`."""
+    """Run the model and show its results. However it ends, what was finished is saved in `folder`.
+
+    `notes` are those already shown, on the policy that it starts from.
+    """
     shelter = Shelter()
     with shelter.from_signals():
         _introduce(model)
@@ -38,7 +47,8 @@ def conduct(
         run = Run.of(model, run_name(folder) if folder else "", shelter.stop, shelter.attempt)
         if folder:
             save(folder, run.files(original_formats))
-    _conclude(model, run, folder)
+    unsaved = notes_on_saving(run.policy) if run.policy and model.train_trials and model.cab.learner.learns else []
+    _conclude(model, run, folder, unsaved)
     if folder and report:
         from ..analysis.reports import write_report
 
@@ -46,7 +56,8 @@ def conduct(
     shelter.raise_first(
         f"The run is saved in {folder}, with {words.count(len(run.trials), 'trial')}." if folder else ""
     )
-    return run.summary | run.judged_by | {"out": folder and str(folder), "interrupted": not run.complete}
+    facts = {"out": folder and str(folder), "interrupted": not run.complete, "notes": notes + unsaved}
+    return run.summary | run.judged_by | facts
 
 
 def _introduce(model: SmartcabModel) -> None:
@@ -59,9 +70,9 @@ def _introduce(model: SmartcabModel) -> None:
         show({"Note": f"your rules give the same verdicts and base rewards as {name} rules, in every case"})
 
 
-def _conclude(model: SmartcabModel, run: Run, folder: Path | None) -> None:
+def _conclude(model: SmartcabModel, run: Run, folder: Path | None, unsaved: list[str]) -> None:
     show(describe_results(run.summary, run.optimal, run.complete))
-    for note in run.notes:
+    for note in run.notes + unsaved:
         show({"Note": note})
     show({"Speed": f"{words.count(model.ticks, 'tick')} in {words.duration(model.seconds)}"})
     show_lessons(run.policy.lessons if run.policy else [])

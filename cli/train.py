@@ -15,16 +15,16 @@ from .running import conduct
 def run(arguments: Namespace) -> dict[str, Any]:
     """Train, test, grade and save a cab."""
     given = given_settings(arguments)
-    model = SmartcabModel(**given) if arguments.policy is None else _continued(arguments.policy, given)
+    model, notes = (SmartcabModel(**given), []) if arguments.policy is None else _continued(arguments.policy, given)
     with claimed(arguments.out, "train") as folder:
-        return conduct(model, folder, arguments.verbose, not arguments.no_report, arguments.original_formats)
+        return conduct(model, folder, arguments.verbose, notes, not arguments.no_report, arguments.original_formats)
 
 
-def _continued(path: str, given: dict[str, Any]) -> SmartcabModel:
+def _continued(path: str, given: dict[str, Any]) -> tuple[SmartcabModel, list[str]]:
     if "initial_q" in given:
         raise SmartcabError("--initial-q has no effect with --policy, which gives every Q-value.")
     refuse_driver(given)
     policy = open_policy(path, given, key_order(path, given.get("features")))
     if policy.q_table.values.any() and not policy.q_table.visits.any():
         policy.notes.append("This policy was not learned from rewards, so training will overwrite it bit by bit.")
-    return model_from(policy, policy.continuation(**given))
+    return model_from(policy, policy.continuation(**given)), policy.notes

@@ -201,3 +201,58 @@ def test_the_city_s_commands_do_not_wait_for_gymnasium(spawn):
     modules = ", ".join(f"smartcab.cli.{command}" for command in ("train", "evaluate", "report", "audit"))
     process = spawn(COMMAND[0], "-c", f"import sys, {modules}; print('gymnasium' in sys.modules)")
     assert process.communicate()[0] == "False\n"
+
+
+OWN_TABLE = """
+from smartcab.agents import *
+class Own(Learner):
+    def prepare(self):
+        self.q = {}
+    def learn(self, state, action, reward, next_state):
+        self.q.setdefault(state, [0.0] * 4)[action] = reward
+    def choose(self, state):
+        row = self.q.get(state, [0.0] * 4)
+        return Action(row.index(max(row)))
+class Cab(Smartcab):
+    def choose_action(self, state):
+        return Action.NONE if state.light is Light.RED else super().choose_action(state)
+class Counting(Smartcab):
+    ticks = 0
+    def choose_action(self, state):
+        self.ticks = self.ticks + 1
+        return Action.NONE if self.ticks % 2 else super().choose_action(state)
+"""
+BRIEF = "--test-trials 2 --seed 1 --backend python --json"
+TRAIN_BRIEFLY = f"train --train-trials 5 --no-report {BRIEF}"
+
+
+def test_a_learner_whose_learning_is_not_in_the_q_table_does_not_pass_for_the_saved_one(smartcab):
+    Path("mine.py").write_text(OWN_TABLE)
+    trained = smartcab(f"{TRAIN_BRIEFLY} --learner mine.py:Own --out a")
+    assert "In 384 of 384 states, the cab does not act as its Q-table says. Only the Q-table" in trained.err
+    moves = int((~load_policy("a").choices.possible[0, :, 0]).sum())  # untrained, it always waits
+    assert moves > 0
+    for command in (f"evaluate a {BRIEF}", f"{TRAIN_BRIEFLY} --policy a"):
+        result = smartcab(f"{command} --learner mine.py:Own")
+        (warning,) = (note for note in result.json["notes"] if note.startswith("Warning"))
+        assert re.search(f"in {moves} of 384 states.*outside the Q-table", warning)
+        assert warning in result.err
+    assert "It runs without mine.py:Own" in smartcab(f"evaluate a {BRIEF} --learner q").err
+
+
+def test_an_edited_cab_is_evaluated_with_a_warning_and_the_same_cab_with_none(smartcab):
+    Path("mine.py").write_text(OWN_TABLE)
+    smartcab(f"{TRAIN_BRIEFLY} --cab-class mine.py:Cab --features light,deadline --out a")
+    evaluate = f"evaluate a {BRIEF} --cab-class mine.py:Cab --grid 10x10"
+    assert not any("saved one" in note for note in smartcab(evaluate).json["notes"])
+    Path("mine.py").write_text(OWN_TABLE.replace("Action.NONE if state", "Action.LEFT if state"))
+    assert "in 192 of 384 states. Either your code has changed" in smartcab(evaluate).json["notes"][-1]
+
+
+def test_a_cab_that_cannot_be_compared_says_so_and_a_stock_one_says_nothing(smartcab):
+    Path("mine.py").write_text(OWN_TABLE)
+    flag = "--cab-class mine.py:Counting"
+    assert smartcab(f"{TRAIN_BRIEFLY} {flag} --out a").json["notes"][0].startswith("Only the Q-table is saved")
+    assert "cannot be checked" in smartcab(f"evaluate a {BRIEF} {flag}").json["notes"][-1]
+    assert smartcab(f"{TRAIN_BRIEFLY} --out b").json["notes"] == []
+    assert smartcab(f"evaluate b {BRIEF} --cab-class mine.py:Cab").json["notes"] == []
