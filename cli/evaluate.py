@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
     if is_driver(arguments.policy):
         if "learner" in given or arguments.order is not None:
             raise SmartcabError(f"{arguments.policy} is a driver: --learner and --features are for a saved policy.")
-        model = SmartcabModel(**given, learner=arguments.policy, train_trials=0)
+        model = SmartcabModel(**given, typed=given.keys(), learner=arguments.policy, train_trials=0)
     else:
         policy = open_policy(arguments.policy, given, arguments.order)
         # A run of the user's own driver is tested by naming that driver again.
@@ -28,6 +28,6 @@ def run(arguments: Namespace) -> dict[str, Any]:
             components.is_code(given["learner"]) and components.is_code(policy.settings.get("learner"))
         ):
             refuse_driver(given)
-        model, notes = model_from(policy, policy.for_testing(**given) | {"train_trials": 0}), policy.notes
+        model, notes = model_from(policy, policy.for_testing(**given) | {"train_trials": 0}, given), policy.notes
     with contextlib.nullcontext() if arguments.out is None else claimed(arguments.out, "evaluate") as folder:
         return conduct(model, folder, arguments.verbose, notes)

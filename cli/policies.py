@@ -20,7 +20,14 @@ def is_driver(policy: str) -> bool:
 
 def open_policy(path: str, given: dict[str, Any], features: Any) -> Policy:
     """Judged by the rules that the run will have."""
-    return load_policy(path, _chosen(given, "rules"), features)
+    policy = load_policy(path, _chosen(given, "rules"), features)
+    if components.is_code(policy.settings.get("cab_class")) and components.is_code(given.get("cab_class")):
+        # A part that the cab's class brings comes back with that class, and needs no flag of its own.
+        cab_class = components.class_for(Settings(cab_class=given["cab_class"]), "cab_class")
+        for name in ("planner", "learner"):
+            if name not in given and components.is_code(policy.settings.get(name)) and hasattr(cab_class, name):
+                policy.settings[name] = Settings.stock_name(name)
+    return policy
 
 
 def refuse_driver(given: dict[str, Any]) -> None:
@@ -31,9 +38,9 @@ def refuse_driver(given: dict[str, Any]) -> None:
         raise SmartcabError(f"{flag} is a driver that does not learn, so it has no use for a policy: drop one of them.")
 
 
-def model_from(policy: Policy, settings: dict[str, Any]) -> SmartcabModel:
+def model_from(policy: Policy, settings: dict[str, Any], given: dict[str, Any]) -> SmartcabModel:
     """A model whose cab starts from this policy."""
-    model = SmartcabModel(**settings, policy=policy.q_table)
+    model = SmartcabModel(**settings, typed=given.keys(), policy=policy.q_table)
     saved, started = policy.q_table.by_state()[0], model.cab.q_table.by_state()[0]
     if not np.array_equal(saved, started[: len(saved)]):
         raise SmartcabError(

@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
                 save(folder, taxi.files())
         show(taxi_words.describe_taxi(taxi) | ({"Trips' seed": seed} if by_chance else {}))
     else:
-        model = TaxiModel(**given) if saved is None else _continued(saved, given)
+        model = TaxiModel(**given, typed=given.keys()) if saved is None else _continued(saved, given)
         for sentence in model.why_in_python:
             show({"Slower path": sentence})
         with _folder(arguments, trains=model.total_episodes > 0) as folder:
@@ -75,7 +75,7 @@ def _continued(saved: TaxiRun, given: dict[str, Any]) -> TaxiModel:
     if "initial_q" in given:
         raise SmartcabError("--initial-q has no effect with --policy, which gives every Q-value.")
     inherited = {"rainy": saved.world.rainy} if "preset" in given else saved.continuation()
-    return TaxiModel(policy=saved.policy, **inherited | given)
+    return TaxiModel(policy=saved.policy, typed=given.keys(), **inherited | given)
 
 
 def _folder(arguments: Namespace, trains: bool) -> contextlib.AbstractContextManager[Path | None]:

@@ -15,7 +15,10 @@ from .running import conduct
 def run(arguments: Namespace) -> dict[str, Any]:
     """Train, test, grade and save a cab."""
     given = given_settings(arguments)
-    model, notes = (SmartcabModel(**given), []) if arguments.policy is None else _continued(arguments.policy, given)
+    if arguments.policy is None:
+        model, notes = SmartcabModel(**given, typed=given.keys()), []
+    else:
+        model, notes = _continued(arguments.policy, given)
     with claimed(arguments.out, "train") as folder:
         return conduct(model, folder, arguments.verbose, notes, not arguments.no_report, arguments.original_formats)
 
@@ -27,4 +30,4 @@ def _continued(path: str, given: dict[str, Any]) -> tuple[SmartcabModel, list[st
     policy = open_policy(path, given, key_order(path, given.get("features")))
     if policy.q_table.values.any() and not policy.q_table.visits.any():
         policy.notes.append("This policy was not learned from rewards, so training will overwrite it bit by bit.")
-    return model_from(policy, policy.continuation(**given)), policy.notes
+    return model_from(policy, policy.continuation(**given), given), policy.notes

@@ -1,6 +1,7 @@
 """In Python, every setting takes effect or is refused, and nothing public can crash or hang the process."""
 
 import threading
+from pathlib import Path
 
 import mesa
 import numpy as np
@@ -178,3 +179,55 @@ def test_what_can_be_written_is_checked(backend):
         model.step()
     with pytest.raises(IndexError):
         model.cab.q_table[STATES[0], 7] = 1
+
+
+OWN_PARTS = """
+from smartcab.agents import *
+class Route(AxisPlanner):
+    pass
+class Pupil(QLearner):
+    pass
+class Cab(Smartcab):
+    rules, planner, learner, q_table = ClassicRules(), Route(), Pupil(), QTable(["light", "waypoint"])
+class Car(DummyCar):
+    rules = ClassicRules()
+"""
+OWN_CAB = "--cab-class mine.py:Cab --test-trials 2 --seed 1 --backend python"
+
+
+@pytest.mark.parametrize(
+    "flag", ["rules us", "planner lights", "learner q", "features waypoint,light,oncoming,left,right"]
+)
+def test_a_flag_at_its_default_is_refused_if_the_cab_overrules_it(smartcab, flag):
+    Path("mine.py").write_text(OWN_PARTS)
+    assert smartcab(f"train --train-trials 2 {OWN_CAB} --{flag}").refuses(
+        f"the {flag.split()[0]} setting would have no"
+    )
+
+
+def test_so_is_any_other_default_that_has_no_effect(smartcab):
+    Path("mine.py").write_text(OWN_PARTS)
+    assert smartcab(f"evaluate random {OWN_CAB} --rules us").refuses("the rules setting")
+    assert smartcab("evaluate random --dummy-class mine.py:Car --dummy-rules us").refuses("the dummy_rules setting")
+    assert smartcab("train --learner random --gamma 0").refuses("gamma has no effect")
+    assert smartcab("taxi --episodes 1 --epsilon-schedule constant --tolerance 0.05").refuses("tolerance has no effect")
+
+
+def test_a_run_of_a_cab_with_its_own_parts_opens_with_that_cab_alone(smartcab):
+    Path("mine.py").write_text(OWN_PARTS)
+    train = f"train --train-trials 2 --no-report {OWN_CAB}"
+    assert smartcab(f"{train} --rules classic --out a").code == 0
+    for command in (f"evaluate a {OWN_CAB}", f"{train} --policy a"):
+        assert smartcab(f"{command} --json").json["rules"] == "classic"
+        assert smartcab(f"{command} --rules us").refuses("the rules setting")
+
+
+@pytest.mark.parametrize("name", ["rules", "planner", "learner"])
+def test_in_python_an_overruled_default_passes_only_in_a_whole_world(tmp_path, name):
+    (tmp_path / "mine.py").write_text(OWN_PARTS)
+    own = {"cab_class": f"{tmp_path}/mine.py:Cab", "train_trials": 2}
+    with pytest.raises(SmartcabError, match=f"the {name} setting would have no effect"):
+        SmartcabModel(**own, **{name: getattr(Settings, name)})
+    defaults = {name: field.default for name, field in Settings.declared().items()}
+    for passed_on in (defaults, Settings().world, {"preset": "default-learning"}):
+        assert type(SmartcabModel(**passed_on | own).cab.planner).__name__ == "Route"

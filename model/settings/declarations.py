@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -76,13 +76,25 @@ class Declared:
     """A set of settings, checked as it is made."""
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]]
+    _named = frozenset[str]()  # chosen, whatever their values
 
     @classmethod
-    def of(cls, **given: Any) -> Self:
-        """What is given wins over the preset, and that over the defaults. None counts as not given."""
+    def of(cls, *, typed: Collection[str] | None = None, **given: Any) -> Self:
+        """What is given wins over the preset, and that over the defaults. None counts as not given.
+
+        A command says which were `typed`, as it passes on the rest from a saved run.
+        """
+        named = cls._named_in(given) if typed is None else typed
         given = {name: cls.parse(name, value) for name, value in given.items()}
         given = {name: value for name, value in given.items() if value is not None}
-        return cls(**cls._recipe(given) | given)
+        settings = cls(**cls._recipe(given) | given)
+        object.__setattr__(settings, "_named", frozenset(given.keys() & named))
+        return settings
+
+    @classmethod
+    def _named_in(cls, given: dict[str, Any]) -> Collection[str]:
+        """Of a program's keywords, those that are a choice even at their defaults."""
+        return ()
 
     @classmethod
     def _recipe(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -105,7 +117,9 @@ class Declared:
         return None if value is None else field.metadata["kind"].check(name, value)
 
     def was_chosen(self, name: str) -> bool:
-        """Whether it differs from what the preset, or the default, would have made it."""
+        """Whether it was asked for by name, or differs from what the preset, or the default, would have made it."""
+        if name in self._named:
+            return True
         others = {other: getattr(self, other) for other in {"preset", "learner"} & self.declared().keys() - {name}}
         usual = self._recipe({other: value for other, value in others.items() if value is not None})
         return getattr(self, name) != self.parse(name, usual.get(name, self.declared()[name].default))
@@ -224,6 +238,14 @@ class Settings(LearningSettings):
                     f"The preset's decay does not fit the {schedule} schedule: set train_trials or epsilon_decay."
                 )
         return recipe
+
+    @classmethod
+    def _named_in(cls, given: dict[str, Any]) -> Collection[str]:
+        """The parts that a cab's class can overrule. Not `features`, which a model fills in from its policy."""
+        if given.keys() >= {"rules", "planner", "cab_class", "dummy_class", "light_class"}:
+            return ()  # a whole world is being passed on, defaults and all
+        # In a test, the stock learner only stands for acting on the Q-table.
+        return ("rules", "planner") if given.get("train_trials") == 0 else ("rules", "planner", "learner")
 
     @property
     def world(self) -> dict[str, Any]:
