@@ -47,7 +47,8 @@ class TrialModel(BaseModel):
         self._ticks_at_once, self._steps_timed, self._check_is_due = 1, 0, False
         self.seconds = 0.0  # spent in trials
         self.running = not self.complete
-        self._backend.speed_up(self, "_run", "_run_trial")
+        self._backend.speed_up(self, "_run", many_ticks=True)
+        self._backend.speed_up(self, "_run_trial")
 
     def _run(self) -> None:
         progress = self._progress
@@ -151,7 +152,7 @@ class TrialModel(BaseModel):
     def _advance(self, until_trial: int, ticks: int, stepped: bool) -> None:
         progress, started = self._progress, time.perf_counter() - jit.seconds_compiling
         progress.until_trial, progress.until_tick, progress.stepped = until_trial, progress.ticks + ticks, stepped
-        vars(self)["_steps_timed"] = self._clock.steps
+        vars(self)["_steps_timed"], self._backend.ticks_in_hand = self._clock.steps, ticks
         try:
             self._run()
         finally:

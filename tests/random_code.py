@@ -3,12 +3,23 @@
 import importlib.util
 
 HEADER = """
+import enum
 import math
 import numpy as np
 from smartcab.agents import *
 from smartcab.engine.compiler import Compilable
 
 LIMIT, SHARES = 3, (0.5, 0.25, 2.0)
+
+Size = enum.Enum("Size", {"SMALL": 3, "LARGE": 7})
+
+class Mood(enum.Enum):
+    CALM, ANGRY = 0, 1
+    def __bool__(self): return self is Mood.ANGRY
+
+class Phase(enum.IntEnum):
+    EARLY, LATE = 0, 1
+    def __add__(self, steps): return Phase((int(self) + steps) % 2)
 
 def clipped(value, most=LIMIT):
     if value > most:

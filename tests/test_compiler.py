@@ -2,6 +2,7 @@
 
 import random
 import traceback
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from random_code import ATTRIBUTES, COUNTERS, Author, imported
 
 from smartcab.agents import Action, DummyCar, Learner, Light, QLearner, Smartcab, TrafficLight
 from smartcab.engine.compiler import Backend
+from smartcab.engine.compiler.program import Program
 from smartcab.engine.shared_random import SharedRandom
 from smartcab.model import SmartcabError, SmartcabModel
 
@@ -103,12 +105,12 @@ RISKS = ("% {int})", "/ {int})", "SHARES[{int}]", "math.log", "** 2", "* {int})"
         ("self.count += 1; self.total = 2 ** (3 - self.count)", "negative power"),
         ("self.count += 1; self.last = Action(self.count)", "no enum member"),
         ("self.count += 1\n        assert self.count != 7, f'at {self.count}'", "raised an exception"),
-        ("self.count = self.random.randrange(0, 9, 2)", None),
+        ("self.count += 1; self.total = self.random.randrange(2**self.count * 2**20)", "only Python handles"),
     ],
 )
 def test_where_numba_would_part_from_python_the_tick_is_undone_and_python_goes_on(tmp_path, body, cause):
     obstacle, _ = both_ways(tmp_path, f"\n    def step(self):\n        {body}\n")
-    assert cause is None or cause in obstacle.cause
+    assert cause in obstacle.cause
 
 
 @pytest.mark.parametrize(
@@ -124,12 +126,31 @@ def test_where_numba_would_part_from_python_the_tick_is_undone_and_python_goes_o
         ("self.count = self.step() if self.flag else 1", "within itself"),
         ("try: self.count //= 0\n        except ZeroDivisionError: self.flag = True", "uses `try:`"),
         ("self.count = 2**70 % 9", "above 2**53"),
+        ("self.count = self.random.randrange(0, 9, 2)", "uses SharedRandom.randrange in a way that is not compiled"),
+        ("self.count += 1 if Mood.CALM else 2", "uses a Mood"),
+        ("self.count += 1; self.last = Phase.LATE + self.count", "uses a Phase"),
+        ("self.flag = (self.total + 0.5, 1) == (0.5, 1)", "compares sequences of floats"),
+        ("self.total = np.max((1, 2), axis=0)", "calls `np.max((1, 2), axis=0)`"),
     ],
 )
 def test_what_is_not_sure_to_mean_the_same_is_left_to_python(tmp_path, body, cause):
     obstacle, _ = both_ways(tmp_path, f"\n    def step(self):\n        {body}\n")
     assert cause in obstacle.cause
     assert obstacle.file.endswith("written.py")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "self.count += 1; self.flag = (self.count % 3, self.last) == (1, Action.NONE)",
+        "self.count += 1; self.flag = (self.count % 3, 1) in ((0, 1), (2, 2)) or [1] == (1,)",
+        "self.total += 0.3; self.maybe = self.total**2 + (+self.count)",
+        "self.count += Size.LARGE.value if self.count % 2 else Size.SMALL.value",
+        "self.total = min(float('inf'), self.total + 0.5)",
+    ],
+)
+def test_everyday_expressions_compile(tmp_path, body):
+    assert both_ways(tmp_path, f"\n    def step(self):\n        {body}\n") == (None, True)
 
 
 def test_the_global_generator_stays_in_python():
@@ -168,6 +189,128 @@ def test_a_global_that_changes_in_mid_run_is_followed(monkeypatch):
     mixed, in_python = (finished(dummy_class=Waiter, cab_class=Meddler, backend=b, **SHORT) for b in ("auto", "python"))
     assert_same_study(mixed, in_python)
     assert "Waiter.may_go reads PATIENCE, which has changed" in mixed.why_in_python[1]
+
+
+def chance(dummy, share=0.1):
+    return dummy.random.random() < max(share, 0.05)
+
+
+class Chancer(DummyCar):
+    def may_go(self, state):
+        return super().may_go(state) or chance(self)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda patch: patch.setattr(chance, "__defaults__", (0.9,)), lambda patch: patch.setitem(globals(), "max", min)],
+    ids=["a default", "a global over a built-in"],
+)
+def test_a_change_to_what_a_helper_function_means_is_followed(change):
+    def run(backend):
+        model = SmartcabModel(rng=1, dummy_class=Chancer, backend=backend, **SHORT)
+        model.run_trials(2)
+        with pytest.MonkeyPatch.context() as patch:
+            change(patch)
+            model.run_model()
+        return model
+
+    assert_same_study(run("compiled"), run("python"))
+
+
+class Bookkeeper(QLearner):
+    last, good, red, same, inverse = 0.0, False, 0, 0, 0.0
+
+    def learn(self, state, action, reward, next_state):
+        self.last, self.good = self.q_table[state, action], self.q_table[state, action] >= 0
+        self.red, self.same = state.light is Light.RED, 0
+        self.visits = self.q_table.visits[state.number, action] + self.q_table.values.shape[1]
+        self.width = self.cab.model.settings.width + (self.cab.position == self.cab.destination)
+        super().learn(state, action, reward, next_state)
+
+
+def test_attributes_come_back_with_python_s_types():
+    def kept(backend):
+        learner = finished(learner=Bookkeeper, backend=backend, **SHORT).cab.learner
+        return [repr(vars(learner)[name]) for name in ("last", "good", "red", "same", "visits", "width")]
+
+    assert kept("compiled") == kept("python")
+
+
+class Fader(Learner):
+    def prepare(self):
+        self.weights = np.zeros((384, 4))
+
+    def choose(self, state):
+        return Action(np.argmax(self.weights[state.number]))
+
+    def learn(self, state, action, reward, next_state):
+        self.weights *= 0.99
+        self.weights[state.number, action] += reward
+
+
+class Replacer(Fader):
+    def learn(self, state, action, reward, next_state):
+        self.weights = self.weights.copy()
+        super().learn(state, action, reward, next_state)
+
+
+class Roadworks(SmartcabModel):
+    closed = (0, 0)
+
+    def start_trip(self):
+        super().start_trip()
+        self.closed = (self.random.randrange(8), self.random.randrange(6))
+
+
+class Avoider(DummyCar):
+    def may_go(self, state):
+        return super().may_go(state) and self.position != self.model.closed
+
+
+@pytest.mark.parametrize(
+    ("cls", "chosen", "most_programs"),
+    [
+        (SmartcabModel, {"learner": Fader}, 20),
+        (SmartcabModel, {"learner": Replacer}, 250),
+        (Roadworks, {"dummy_class": Avoider}, 20),
+    ],
+)
+def test_an_attribute_that_is_set_again_and_again_is_not_bound_each_time(monkeypatch, cls, chosen, most_programs):
+    made = mock.Mock(wraps=Program)
+    monkeypatch.setattr("smartcab.engine.compiler.backend.Program", made)
+    chosen = chosen | {"rng": 1, "train_trials": 40, "test_trials": 1}
+    mixed, in_python = models = [cls(backend=backend, **chosen) for backend in ("auto", "python")]
+    for model in models:
+        model.run_model()
+    assert_same_study(mixed, in_python)
+    assert mixed.ticks > 600
+    assert 0 < made.call_count < most_programs
+
+
+class Hoarder(QLearner):
+    def prepare(self):
+        self.tries = np.zeros((384, 4, 1000))
+
+    def choose(self, state):
+        self.tries[state.number, 0, 0] += 1
+        return super().choose(state)
+
+
+def test_a_large_array_is_not_copied_for_a_single_tick(monkeypatch):
+    model = SmartcabModel(rng=1, learner=Hoarder, backend="compiled", train_trials=300, test_trials=1)
+    ticks_copied_for, run = [], Program._run
+
+    def counted(program, *arguments):
+        ticks_copied_for.append(model._backend.ticks_in_hand if program.least_ticks else None)
+        return run(program, *arguments)
+
+    monkeypatch.setattr(Program, "_run", counted)
+    for _ in range(20):
+        model.step()
+    assert not any(ticks_copied_for)
+    model.run_model()
+    assert min(filter(None, ticks_copied_for)) > 1
+    assert model.cab.learner.tries.sum() == model.ticks
 
 
 def test_counters_can_be_read_and_set_between_compiled_ticks():

@@ -14,7 +14,7 @@ from .. import jit
 from ..errors import SmartcabError
 from ..structs import Struct
 from . import datatypes, markers, stand_ins
-from .datatypes import ANY, BOOL, INT, RANGE, Codec, Instance, Known, Method, Scalar, Subset, Value, constant
+from .datatypes import ANY, BOOL, INT, RANGE, Array, Codec, Instance, Known, Method, Scalar, Subset, Value, constant
 from .expressions import Expressions
 from .operators import result_type
 from .runtime import LARGEST_SUBSET, MOST_TURNS
@@ -23,6 +23,7 @@ from .sources import Uncompilable, excerpt
 from .writer import NeverReturns
 
 _MATH = (math.sqrt, math.exp, math.log, math.log10, math.sin, math.cos, math.tan, math.atan, math.tanh, math.fabs)
+LEFT_TO_PYTHON = "met a case that only Python handles"
 _TESTS = (math.isfinite, math.isnan, math.isinf)
 _ROUNDINGS = {int: "int", round: "round", math.floor: "math.floor", math.ceil: "math.ceil"}
 
@@ -44,7 +45,10 @@ class Calls(Expressions):
         receiver = [Value(callee.code, callee.type.receiver)] if isinstance(callee.type, Method) else []
         arguments = [*receiver, *map(self.evaluate, node.args)]
         keywords = {str(keyword.arg): self.evaluate(keyword.value) for keyword in node.keywords}
-        function = stand_ins.FUNCTIONS.get(function, function)
+        if function in stand_ins.FUNCTIONS:
+            if keywords or len(arguments) != 1 or not _is_flat(arguments[0]):
+                raise Uncompilable(f"calls `{excerpt(node)}`, and not on one row of numbers alone")
+            function = stand_ins.FUNCTIONS[function]
         if isinstance(function, FunctionType) or function in Codec.registered:
             return self.invoke(function, arguments, keywords)
         if keywords or not (result := self._built_in(function, *arguments)):
@@ -57,7 +61,7 @@ class Calls(Expressions):
                 code = self.invoke(codec.construct, arguments, keywords) if function is cls else arguments[0]
                 return self.number(code, whole=True)._replace(type=Scalar.of(cls))
         if function in markers.left_to_python:
-            self.give_up_if("True", "met a case that only Python handles")
+            self.give_up_if("True", LEFT_TO_PYTHON)
             raise NeverReturns
         if not isinstance(function, FunctionType):
             raise Uncompilable(f"calls {function!r}")
@@ -106,6 +110,10 @@ class Calls(Expressions):
             return self.call_method(value, "__len__") if is_object else self.length(as_sequence(value))
         if function in (tuple, list):
             return self.pack(self.items_of(as_sequence(value)), function)
+        if function == "view":
+            return value
+        if function is float and isinstance(value.type, Known) and value.type.value in ("inf", "-inf"):
+            return constant(float(value.type.value))
         if function == "tolist":
             return self.pack(list(map(_plain, self.items_of(value))), list)
         if function in (*_MATH, *_TESTS, *_ROUNDINGS, abs, float, np.int64):
@@ -197,6 +205,10 @@ class Calls(Expressions):
         read = {name.id for name in names} - {name.id for name in names if isinstance(name.ctx, ast.Store)}
         captured = {name: value for name in sorted(read - {"_argument_"}) if (value := self.local(name))}
         return self.call(self.function, {"_argument_": argument} | captured, tree)
+
+
+def _is_flat(sequence: Value) -> bool:
+    return not isinstance(sequence.type, Array) or len(sequence.type.shape) == 1
 
 
 def _plain(item: Value) -> Value:

@@ -10,14 +10,15 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from .sources import Uncompilable
+from .sources import Uncompilable, is_library
 
 LARGEST_INT = 2**53  # up to here, ints and floats agree
 NONE_CODE, UNSET_CODE = -(2**62) - 2**30, -(2**62) - 2**31  # exact as floats too
 LONGEST_TUPLE = 16
 
 ANY = ...
-_NUMBERS = (bool, int, float, np.bool_, np.int64, np.float64)
+_NUMBERS = (np.float64, float, int, np.int64, bool, np.bool_)  # each can hold those after it
+_ONLY_FOR_SHOW = {"__new__", "__init__", "__repr__", "__str__", "__format__"}
 
 
 @dataclass(frozen=True)
@@ -146,13 +147,22 @@ class Value(NamedTuple):
         return values[0] if values and len(values) == 1 else ANY
 
 
+@functools.lru_cache(256)
 def is_number(cls: type) -> bool:
-    return cls in _NUMBERS or (issubclass(cls, Enum) and issubclass(cls, int) and not issubclass(cls, Flag))
+    return cls in _NUMBERS or (_is_plain_enum(cls) and issubclass(cls, int))
 
 
 def is_scalar(cls: type) -> bool:
-    plain_enum = issubclass(cls, Enum) and not issubclass(cls, Flag | str | float)
-    return is_number(cls) or plain_enum or cls is NoneType or cls in Codec.registered
+    return cls in _NUMBERS or _is_plain_enum(cls) or cls is NoneType or cls in Codec.registered
+
+
+@functools.lru_cache(256)
+def _is_plain_enum(cls: type) -> bool:
+    """With no operators of its own."""
+    members = (member for ancestor in cls.__mro__ for member in vars(ancestor).items())
+    special = (each for name, each in members if name.startswith("__") and name not in _ONLY_FOR_SHOW)
+    own = any(isinstance(each, FunctionType) and not is_library(each) for each in special)
+    return issubclass(cls, Enum) and not issubclass(cls, Flag | str | float) and not own
 
 
 def encode(value: Any) -> int | float:
@@ -164,15 +174,15 @@ def encode(value: Any) -> int | float:
 
 
 def decoded_class(scalar: Scalar) -> type:
-    """Of what compiled code leaves in an attribute. One that holds ints and floats gets an equal float."""
+    """Of what compiled code leaves in an attribute. What may be an int or a float comes back as a float."""
     classes = scalar.classes - {NoneType} or {NoneType}
     if len(classes) > 1 and not classes <= set(_NUMBERS):
         raise Uncompilable(f"keeps {describe(scalar)} in one attribute")
-    return classes.pop() if len(classes) == 1 else float if scalar.is_float else int
+    return classes.pop() if len(classes) == 1 else min(classes, key=_NUMBERS.index)
 
 
-def decoder(scalar: Scalar) -> Callable[[Any], Any]:
-    if (cls := decoded_class(scalar)) is NoneType:
+def decoder(cls: Any) -> Callable[[Any], Any]:
+    if cls is NoneType:
         return lambda code: None
     plain = cls if is_number(cls) else list(cls).__getitem__ if issubclass(cls, Enum) else Codec.registered[cls].decode
     return lambda code: None if code == NONE_CODE else plain(code)
@@ -237,4 +247,5 @@ def describe(datatype: Any) -> str:
 
 
 def with_article(cls: type) -> str:
-    return f"{'an' if cls.__name__[0].lower() in 'aeiou' else 'a'} {cls.__name__}"
+    name = "array" if cls is np.ndarray else cls.__name__
+    return f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"

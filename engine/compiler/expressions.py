@@ -3,6 +3,8 @@
 import ast
 import builtins
 import inspect
+import itertools
+import operator
 from enum import Enum
 from types import CellType, FunctionType, ModuleType
 from typing import Any
@@ -73,6 +75,7 @@ class Expressions(Sequences):
             return self._frozen(function.__globals__[name], watch.name_in(function, name), name)
         if cell or not hasattr(builtins, name):
             raise Uncompilable(f"reads {name}, which is not defined")
+        watch.no_name_in(function, name)
         return Value("0", Known(getattr(builtins, name)))
 
     def _frozen(self, value: Any, key: Any, name: str) -> Value:
@@ -116,7 +119,12 @@ class Expressions(Sequences):
                 return self.invoke(Codec.registered[cls].attributes[name], [owner._replace(type=INT)])
             if name == "value" and issubclass(cls, Enum) and issubclass(cls, int):
                 return owner._replace(type=INT)
+            if name == "value" and issubclass(cls, Enum) and "value" not in vars(cls):
+                return self.item(constant(tuple(each.value for each in cls)), owner._replace(type=INT))
             return self.member(owner, cls.__mro__, name)
+        if isinstance(datatype, Array) and name == "shape":
+            rows = itertools.accumulate(datatype.shape[1:], lambda row, _: self.element(row, "0"), initial=owner)
+            return self.pack(list(map(self.length, rows)), tuple)
         if isinstance(datatype, Array):
             return Value(owner.code, Method(name, datatype))
         raise Uncompilable(f"uses .{name} of {describe(datatype)}")
@@ -145,6 +153,10 @@ class Expressions(Sequences):
             if found.unset:
                 self.give_up_if(f"{value.code} == {UNSET_CODE}", f"read .{name} before it had a value")
             return value
+        if isinstance(found, Array | Value):
+            self.translation.risks.setdefault(
+                name, self.place._replace(cause=f"reads .{name}, which is often replaced")
+            )
         if isinstance(found, Instance) and found.group is not None:
             one_each = len(self.translation.graph.groups[found.group]) > 1
             return Value(owner.code if one_each else "0", found)
@@ -185,11 +197,12 @@ class Expressions(Sequences):
     def _UnaryOp(self, node: ast.UnaryOp) -> Value:
         if isinstance(node.op, ast.Not):
             return self.negation(self.test(node.operand))
-        if not isinstance(node.op, ast.USub):
+        if isinstance(node.op, ast.Invert):
             raise Uncompilable(f"uses `{excerpt(node)}`")
+        sign, function = ("-", operator.neg) if isinstance(node.op, ast.USub) else ("+", operator.pos)
         value = self.number(self.evaluate(node.operand))
-        result = result_type(lambda number: -number, value)
-        return self.let(f"-{self.held_as(value)}", result) if value.constant is ANY else constant(-value.constant)
+        result = self.let(f"{sign}{self.held_as(value)}", result_type(function, value))
+        return result if value.constant is ANY else constant(function(value.constant))
 
     def _BoolOp(self, node: ast.BoolOp, evaluate: Any = None) -> Value:
         first, *others = node.values

@@ -14,6 +14,13 @@ class Assignments:
 
     count = 0
     names: ClassVar[set[str]] = {"__class__"}
+    _latest: ClassVar[dict[str, int]] = {}
+
+    def note(self, name: str = "") -> None:
+        self.count = self._latest[name] = self.count + 1
+
+    def names_since(self, count: int) -> set[str]:
+        return {name for name, latest in list(self._latest.items()) if latest > count}
 
 
 assignments = Assignments()
@@ -23,13 +30,14 @@ class Compilable:
     """Compiled code may use such an object, because it reports when it is given another method or part."""
 
     def __setattr__(self, name: str, value: Any) -> None:
+        outdates = name in assignments.names and (value is None or vars(self).get(name) is not value)
         object.__setattr__(self, name, value)
-        if name in assignments.names:
-            assignments.count += 1
+        if outdates:
+            assignments.note(name)
 
     def __delattr__(self, name: str) -> None:
         object.__delattr__(self, name)
-        assignments.count += 1
+        assignments.note()
 
 
 def python_only(function: Function) -> Function:

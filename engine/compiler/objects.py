@@ -12,10 +12,11 @@ from ..structs import ArrayField, Struct
 from . import datatypes
 from .datatypes import LARGEST_INT, LONGEST_TUPLE, UNSET_CODE, Array, Instance, Scalar, Several, Value
 from .markers import Compilable
-from .sources import Uncompilable, is_ours
+from .sources import PACKAGE, Uncompilable, is_ours
 
 UNSET = object()
 _SMALL_TABLE = 2048
+CLASSES_SET = ArrayField(np.dtype(np.int16), (None,), rolled_back=False)  # by object: 0 if it was not assigned
 MEMBER, PLACE = "a member of the class", "each object's place in its group"
 
 
@@ -75,7 +76,7 @@ class Graph:
         if all(map(datatypes.is_scalar, classes)):
             return _numbers(values, classes, name in _final_names(cls))
         shared = len(distinct) == 1
-        if all(isinstance(value, Compilable) for value in distinct):
+        if all(isinstance(value, Compilable) or _is_our_frozen_dataclass(value) for value in distinct):
             return self._instance([first] if shared else values)
         if not shared:
             raise Uncompilable(f"uses {datatypes.with_article(type(first))} that each object has for itself")
@@ -105,6 +106,12 @@ class Graph:
         if list(map(id, known)) != identities or len(set(identities)) < len(identities):
             raise Uncompilable(f"refers to one {cls.__name__} among several")
         return Instance(cls, group)
+
+
+def _is_our_frozen_dataclass(value: Any) -> bool:
+    """Such as a model's settings: it has no assignment to report."""
+    frozen = getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False)
+    return frozen and type(value).__module__.partition(".")[0] == PACKAGE
 
 
 def _numbers(values: list[Any], classes: set[type], final: bool) -> Any:
@@ -154,14 +161,14 @@ def field_for(found: Any) -> Any:
 class Column:
     """The array in which compiled code finds one attribute of a group's objects."""
 
-    def __init__(self, objects: Sequence[Any], name: str, numbers: Numbers, written: bool) -> None:
-        self._objects, self._name, self._written = objects, name, written
+    def __init__(self, objects: Sequence[Any], name: str, numbers: Numbers, written: list[type] | None) -> None:
+        self._objects, self._name = objects, name
         self._classes = numbers.type.classes | ({object} if numbers.unset else set())
         self._plain = all(map(datatypes.is_number, self._classes))
         self._whole = not self._classes.isdisjoint((int, np.int64))
-        self._decode: Any = written and datatypes.decoder(numbers.type)
+        self._decoders = list(map(datatypes.decoder, written or ()))
         self.array = np.zeros(len(objects), field_for(numbers).dtype)
-        self._loaded = self.array.copy()
+        self.classes_set = np.zeros(len(objects), CLASSES_SET.dtype)
 
     def copy_in(self) -> None:
         values: list[Any] = [getattr(each, self._name, UNSET) for each in self._objects]
@@ -170,10 +177,10 @@ class Column:
         if self._whole and any(type(v) in (int, np.int64) and abs(v) > LARGEST_INT for v in values):
             raise Outdated
         codes = values if self._plain else [UNSET_CODE if v is UNSET else datatypes.encode(v) for v in values]
-        self.array[:] = self._loaded[:] = codes
+        self.array[:], self.classes_set[:] = codes, 0
 
     def copy_out(self) -> None:
-        if self._written:
-            changed = (self.array.view(np.int64) != self._loaded.view(np.int64)).nonzero()[0]
-            for number, code in zip(changed.tolist(), self.array[changed].tolist(), strict=True):
-                setattr(self._objects[number], self._name, self._decode(code))
+        if self._decoders:
+            for each, code, cls in zip(self._objects, self.array.tolist(), self.classes_set.tolist(), strict=True):
+                if cls:
+                    setattr(each, self._name, self._decoders[cls - 1](code))

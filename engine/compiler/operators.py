@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .datatypes import ANY, BOOL, FLOAT, NONE, NONE_CODE, Scalar, Subset, Tuple, Value, constant, describe
+from .datatypes import ANY, BOOL, FLOAT, NONE, NONE_CODE, Scalar, Subset, Tuple, Value, constant, describe, unpacked
 from .sources import Uncompilable
 from .writer import Writer
 
@@ -92,13 +92,12 @@ class Operators(Writer):
         return self.let(f"{a} {symbol} {b}", result)
 
     def _power(self, base: Value, exponent: Value, result: Scalar, whole: bool) -> Value:
-        if whole and result.is_float:
-            raise Uncompilable("takes a power of what may be an int or a float")
         power = self.math("pow", base, exponent)
-        if not whole:
+        if whole:
+            self.check_size(power.code)
+        if result.is_float:
             return power._replace(type=result)
         self.give_up_if(f"{exponent.code} < 0", "took a negative power of a whole number")
-        self.check_size(power.code)
         return self.let(f"int({power.code})", result)
 
     def check_size(self, code: str) -> None:
@@ -121,6 +120,8 @@ class Operators(Writer):
         other = right.type if left.type == NONE else left.type
         if with_none and (NoneType not in other.classes if isinstance(other, Scalar) else identity):
             return constant(False)
+        if isinstance(left.type, Tuple) and isinstance(right.type, Tuple) and not identity:
+            return self._equal_tuples(left, right)
         if not (isinstance(left.type, Scalar) and isinstance(right.type, Scalar)):
             raise Uncompilable(f"compares {describe(left.type)} with {describe(right.type)}")
         classes = (left.type.classes | right.type.classes) - {NoneType}
@@ -129,6 +130,15 @@ class Operators(Writer):
             raise Uncompilable(f"asks whether {describe(left.type)} is {describe(right.type)}")
         flag = BOOL if identity else _flag(left, right)
         return _decided(operator.eq, left, right) or self.let(f"{left.code} == {right.code}", flag)
+
+    def _equal_tuples(self, left: Value, right: Value) -> Value:
+        if left.type.shape != right.type.shape and range not in (left.type.cls, right.type.cls):
+            return constant(False)
+        pairs = list(zip(unpacked(left), unpacked(right), strict=False))
+        # In a tuple, Python finds a NaN equal to itself.
+        if left.type.shape != right.type.shape or any(getattr(item.type, "is_float", False) for item, _ in pairs):
+            raise Uncompilable("compares sequences of floats, or of different kinds")
+        return self.let(f"bool({' & '.join(['1', *(self.equality(*pair).code for pair in pairs)])})", BOOL)
 
     def among(self, value: Value, constants: list[Any]) -> Value:
         values = value.type.values if isinstance(value.type, Scalar) else None
@@ -155,8 +165,10 @@ def _decided(function: Any, left: Value, right: Value) -> Value | None:
 
 
 def _flag(*operands: Value) -> Scalar:
-    from_numpy = any(issubclass(cls, np.generic) for operand in operands for cls in operand.type.classes)
-    return Scalar.of(bool, np.bool_) if from_numpy else BOOL
+    from_numpy = [[issubclass(cls, np.generic) for cls in operand.type.classes] for operand in operands]
+    if any(map(all, from_numpy)):
+        return Scalar.of(np.bool_)
+    return Scalar.of(bool, np.bool_) if any(map(any, from_numpy)) else BOOL
 
 
 def _is_small(value: Value) -> bool:

@@ -2,15 +2,17 @@
 
 import copy
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from .datatypes import Several
+from .datatypes import Array, Several, Value
 from .objects import Column, Graph, Numbers, field_for
 from .runtime import GaveUp
-from .translation import Translation, field_name
+from .translation import Translation, class_field_name, field_name
+
+_BYTES_A_STEP = 20_000  # are copied in the time that Python takes to step one agent
 
 
 class Undone(Exception):
@@ -24,14 +26,32 @@ class Program:
         self.world: Any = translation.world_class(one=1.0)
         for key, found in translation.found.items():
             if isinstance(found, Numbers):
-                self.columns.append(Column(graph.groups[key[0]], key[1], found, key in translation.written))
-                setattr(self.world, field_name(key), self.columns[-1].array)
+                self.columns.append(column := Column(graph.groups[key[0]], key[1], found, translation.written.get(key)))
+                setattr(self.world, field_name(key), column.array)
+                if key in translation.written:
+                    setattr(self.world, class_field_name(key), column.classes_set)
             elif field_for(found):
                 value = graph.value(*key)
                 setattr(self.world, field_name(key), len(value) if isinstance(found, Several) else value)
         memory = self.world.changeable_memory()[1:] if translation.replays else []
         blocks = [np.frombuffer(block, np.uint8).data for block in {id(block): block for block in memory}.values()]
         self._copies = [(block, memoryview(bytearray(len(block)))) for block in blocks]
+        self._held = [
+            (graph.groups[group][0], name, graph.value(group, name))
+            for (group, name), found in translation.found.items()
+            if isinstance(found, Array | Value)
+        ]
+        arrays = (value for _, _, value in self._held if isinstance(value, np.ndarray) and value.flags.writeable)
+        copied = sum(array.nbytes for array in arrays) if translation.replays else 0
+        # For fewer ticks than this, Python is quicker than copying the arrays in case the call must be undone.
+        self.least_ticks = copied // (_BYTES_A_STEP * sum(map(len, graph.groups)))
+
+    def replaced(self) -> Iterator[tuple[str, bool]]:
+        """The name of each array or constant that its object no longer holds, and whether it is an array."""
+        for owner, name, value in self._held:
+            now, is_array = getattr(owner, name, None), isinstance(value, np.ndarray)
+            if now is not value and (is_array or repr(now) != repr(value)):
+                yield name, is_array
 
     def runner(self, machine_code: Any) -> Callable[..., Any]:
         """It may raise Outdated before it starts, Undone, or GaveUp: then see `error`."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import datatypes, sources
-from .calls import Calls
+from .calls import LEFT_TO_PYTHON, Calls
 from .datatypes import ANY, INT, RANGE, Array, Instance, Scalar, Several, Subset, Tuple, Value, constant, describe
 from .sequences import as_sequence, indices_in
 from .sources import Uncompilable, excerpt
@@ -68,6 +68,9 @@ class Function(Calls):
         receiver = next(iter(types.values()), None)
         owner = receiver.cls if isinstance(receiver, Instance) and self.translation.is_owner(receiver) else self.owner
         callee = self.translation.function(function, types, self.owner if tree else owner, tree)
+        always_left = callee.result is None and any(site.obstacle.cause == LEFT_TO_PYTHON for site in callee.sites)
+        if always_left and sources.is_ours(function) and not sources.is_library(self.function):
+            raise Uncompilable(f"uses {function.__qualname__} in a way that is not compiled")
         self.takes_when |= callee.takes_when
         self.sites += callee.sites
         codes = [self.held_as(argument) for argument in arguments.values()]
@@ -274,7 +277,8 @@ class Function(Calls):
             field = datatype.cls.layout[name]
             self.lines.append(f"{owner.code}.{name} = {field.__name__}({self.number(value, field is not float).code})")
         else:
-            column, numbers = self.translation.store(datatype, name, value.type)
+            column, numbers, classes, cls = self.translation.store(datatype, name, value.type)
+            self.lines.append(f"{classes}[{owner.code}] = {cls}")
             self.lines.append(f"{column}[{owner.code}] = {self.held_as(value, numbers)}")
 
     def _assign_item(self, sequence: Value, index: Value, value: Value) -> None:

@@ -13,10 +13,10 @@ from numba.core.errors import NumbaError
 from .. import jit
 from ..struct_types import numba_type
 from ..structs import ArrayField, Struct
-from . import datatypes, runtime
+from . import datatypes, runtime, stand_ins
 from .datatypes import Instance, Scalar, describe
 from .markers import assignments
-from .objects import MEMBER, Graph, Numbers, Unusable, field_for
+from .objects import CLASSES_SET, MEMBER, Graph, Numbers, Unusable, field_for
 from .sources import AGENTS_LINE, USERS_LINE, Obstacle, Uncompilable, is_library, is_ours
 from .statements import Function
 from .watch import Watch
@@ -41,7 +41,7 @@ class Translation:
         self.watch = Watch()
         self.risks: dict[Hashable, Obstacle] = {}  # each value taken as a constant, and each site
         self.found: dict[tuple[int, str], Any] = {}  # by group and attribute, in the order of asking
-        self.written: set[tuple[int, str]] = set()
+        self.written: dict[tuple[int, str], list[type]] = {}  # with the classes of the values stored
         self.changes_arrays = False
         self.obstacle: Obstacle | None = None
         self.python_seconds = 0.0  # spent on its work, for want of compiling it
@@ -97,7 +97,8 @@ class Translation:
                 translated.translate(types, tree)
             except Uncompilable as error:
                 del self._functions[key]
-                error.passes_through(translated.place, _rank(function, types, owner))
+                if function.__module__ != stand_ins.__name__:  # its line would tell the user nothing
+                    error.passes_through(translated.place, _rank(function, types, owner))
                 raise
             self._functions[key] = translated
         if (translated := self._functions[key]) is None:
@@ -124,18 +125,19 @@ class Translation:
             raise Uncompilable(self.found[key])
         return f"world.{field_name(key)}", self.found[key]
 
-    def store(self, instance: Instance, name: str, datatype: Any) -> tuple[str, Scalar]:
-        """The same, for an attribute that is given a value of this type."""
+    def store(self, instance: Instance, name: str, datatype: Any) -> tuple[str, Scalar, str, int]:
+        """The same, for an attribute that is given a value of this type; and the field and number for its class."""
         key: Any = instance.group, name
         field, found = self.look_up(instance, name)
         if not (isinstance(found, Numbers) and isinstance(datatype, Scalar)):
             raise Uncompilable(f"sets .{name} to {describe(datatype)}")
         wider = datatypes.join(found.type, Scalar.of(*datatype.classes))
-        wider = datatypes.join(wider, Scalar.of(datatypes.decoded_class(wider)))
         self._widened |= wider != found.type
         self.found[key] = found._replace(type=wider)
-        self.written.add(key)
-        return field, wider
+        classes, cls = self.written.setdefault(key, []), datatypes.decoded_class(datatype)
+        if cls not in classes:
+            classes.append(cls)
+        return field, wider, f"world.{class_field_name(key)}", classes.index(cls) + 1
 
     def graph_for(self, root: Any) -> Graph | None:
         """The root's objects, if this translation is true of them."""
@@ -154,6 +156,7 @@ class Translation:
     @cached_property
     def world_class(self) -> type[Struct]:
         fields = {field_name(key): field for key, found in self.found.items() if (field := field_for(found))}
+        fields |= dict.fromkeys(map(class_field_name, self.written), CLASSES_SET)
         arrays = {name: field for name, field in fields.items() if isinstance(field, ArrayField)}
         annotations = {"site": int, "one": float} | fields
         struct_class: Any = type(Struct)
@@ -189,6 +192,10 @@ class Translation:
 
 def field_name(key: tuple[int, str]) -> str:
     return f"group{key[0]}_{key[1]}"
+
+
+def class_field_name(key: tuple[int, str]) -> str:
+    return f"class_of_{field_name(key)}"
 
 
 def _rank(function: FunctionType, types: dict[str, Any], owner: type) -> int:

@@ -42,12 +42,20 @@ class Watch:
 
     def code(self, function: FunctionType) -> None:
         self.attribute(function, "__code__", is_library(function))
+        if function.__defaults__:
+            self.attribute(function, "__defaults__", is_library(function))
+        if keywords := function.__kwdefaults__:
+            self._add("keywords", _Test("{0}.__kwdefaults__ == {1}", function, dict(keywords), is_library(function)))
         self.has_users_code |= not is_library(function)
 
     def name_in(self, function: FunctionType, name: str) -> Hashable:
         """One of its globals."""
         fixture = isinstance(function.__globals__[name], ModuleType | type | FunctionType | tuple)
         return self.entry(function.__globals__, name, fixture and is_library(function))
+
+    def no_name_in(self, function: FunctionType, name: str) -> None:
+        """No global hides this built-in."""
+        self._add(f"no {name}", _Test("{1} not in {0}", function.__globals__, name, is_library(function)))
 
     def instance(self, instance: Any, *methods: str, values: bool = True) -> None:
         """An object's attributes, these methods, and all that they name: members, globals and helper functions."""
