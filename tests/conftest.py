@@ -64,6 +64,8 @@ def spawn(tmp_path):
 
     def start(*command, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": tmp_path} | options
+        if os.name == "posix":  # a shell's background job ignores Ctrl-C, and so would its children
+            options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         processes.append(subprocess.Popen(list(map(str, command)), text=True, start_new_session=True, **options))
         return processes[-1]
 
