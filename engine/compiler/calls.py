@@ -112,8 +112,8 @@ class Calls(Expressions):
             return self.pack(self.items_of(as_sequence(value)), function)
         if function == "view":
             return value
-        if function is float and isinstance(value.type, Known) and value.type.value in ("inf", "-inf"):
-            return constant(float(value.type.value))
+        if function is float and (text := getattr(value.type, "value", None)) in ("inf", "-inf"):
+            return constant(float(str(text)))
         if function == "tolist":
             return self.pack(list(map(_plain, self.items_of(value))), list)
         if function in (*_MATH, *_TESTS, *_ROUNDINGS, abs, float, np.int64):
