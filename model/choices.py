@@ -2,14 +2,14 @@
 
 import contextlib
 import copy
-import dis
 import functools
 import inspect
 import io
-import itertools
+import pickle
 import random
-from collections.abc import Iterator
-from types import CodeType, FunctionType
+import threading
+from collections.abc import Iterator, Sequence
+from types import ModuleType
 from typing import Any, NamedTuple, NoReturn
 
 import mesa
@@ -18,16 +18,17 @@ from numpy.typing import NDArray
 
 from ..agents import STATES, Action, State
 from ..agents.base.cab import BaseCab
-from ..agents.mistakes import is_users
+from ..agents.base.learner import BaseLearner
 from ..agents.state import ACTIONS
 from ..engine.compiler.objects import Transparent
-from ..engine.compiler.sources import code_within
 from ..engine.fingerprint import fingerprint
 from ..engine.trials import Rates
-from .unknowns import CannotAsk, EveryDraw, Unknown
+from .contents import PACKAGE, put_back
+from .memory import Memory
+from .unknowns import CannotAsk, EveryDraw, Tally, Unknown, UnknownModel
 
-_ONLY_IN_TRAINING = {"__init__", "prepare", "learn", "review", "explain"}
-_PACKAGE = __name__.partition(".")[0]
+_NOT_DATA = (type, ModuleType, property, staticmethod, classmethod, BaseCab, BaseLearner, Rates, Unknown)
+_ONE_AT_A_TIME = threading.RLock()  # asking users' code swaps things that all threads share
 
 
 class Choices(NamedTuple):
@@ -39,12 +40,10 @@ class Choices(NamedTuple):
 
 def ask_the_cab(cab: Any) -> Choices:
     """Its own `step` is run in each state, once for each way that its random draws can fall."""
-    has_users_code = any(map(is_users, _methods(cab) + _methods(cab.learner)))
     try:
-        if not has_users_code:
-            return Choices(_Copy(cab).answers())
-        with _unnoticed():
-            return Choices(_ask_twice(cab))
+        memory = Memory(cab)
+        with _unnoticed(memory):
+            return Choices(_ask(cab, memory))
     except CannotAsk as reason:
         return Choices(None, str(reason))
     except Exception as error:
@@ -52,36 +51,67 @@ def ask_the_cab(cab: Any) -> Choices:
 
 
 @contextlib.contextmanager
-def _unnoticed() -> Iterator[None]:
-    """What it prints is dropped, and the global generators are put back."""
-    pythons, numpys = random.getstate(), np.random.get_state()
-    try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            yield
-    finally:
-        random.setstate(pythons)
-        np.random.set_state(numpys)
+def _unnoticed(memory: Memory) -> Iterator[None]:
+    """What it prints is dropped. The global generators, and the variables that it changes, are put back."""
+    with contextlib.ExitStack() as stack:
+        if memory.has_users_code or "print" in memory.read:
+            stack.enter_context(_ONE_AT_A_TIME)
+            stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
+        stack.enter_context(put_back(memory.outer_slots(), memory.outer_values(only_read=False)))
+        if any(isinstance(each, type) and issubclass(each, BaseCab) for each in memory.variables()):
+            stack.enter_context(_verb_redirected("sense"))
+            stack.enter_context(_verb_redirected("act"))
+        yield
 
 
-def _ask_twice(cab: Any) -> NDArray[np.bool_]:
-    """The first round may fill in what it had not met. After that, asking must change nothing."""
-    if any(map(_reaches_the_model, _methods(cab) + _methods(cab.learner))):
+@contextlib.contextmanager
+def _verb_redirected(name: str) -> Iterator[None]:
+    """`Smartcab.act(self, ...)`, unlike `super().act(...)`, would pass `_Asked` by."""
+    real = getattr(BaseCab, name)
+
+    def verb(cab: BaseCab, *args: Any, **kwargs: Any) -> Any:
+        return (getattr(_Asked, name) if isinstance(cab, _Asked) else real)(cab, *args, **kwargs)
+
+    with _ONE_AT_A_TIME, put_back([(BaseCab, name)], []):
+        setattr(BaseCab, name, verb)
+        yield
+
+
+def _ask(cab: Any, memory: Memory) -> NDArray[np.bool_]:
+    if any(isinstance(getattr(each, "__self__", each), mesa.Model | mesa.Agent) for each in memory.variables()):
         raise CannotAsk("the running model")
-    asked = _Copy(cab)
-    first, before = asked.answers(), (random.getstate(), fingerprint(np.random.get_state()), asked.memory())
-    second, after = asked.answers(), (random.getstate(), fingerprint(np.random.get_state()), asked.memory())
-    if before[:2] != after[:2]:
+    if memory.acts_outside_step:
+        raise CannotAsk("a call of act from outside its step")
+    if name := memory.shared_and_read():
+        raise CannotAsk(f"what it remembers in {name}")
+    asked = _Copy(cab, memory)
+    generators, at_first = _global_generators(), asked.digest()
+    answers = asked.answers(STATES)
+    if generators != _global_generators():
         raise CannotAsk("random numbers that are not from self.random")
-    if before != after or not np.array_equal(first, second):
-        raise CannotAsk("what it remembers")
-    return first
+    filled = asked.digest()
+    # The first round may fill in what it had not met. After that, neither asking nor its order may change anything.
+    if memory.has_users_code or filled != at_first:
+        again = asked.answers(STATES[::-1])
+        if filled != asked.digest() or not np.array_equal(answers, again):
+            raise CannotAsk("what it remembers")
+    return answers
+
+
+def _global_generators() -> tuple[Any, bytes]:
+    return random.getstate(), pickle.dumps(np.random.get_state())
+
+
+class _Acted(BaseException):
+    """Ends a tick once the choice, its argument, is known."""
 
 
 class _Asked(BaseCab):
     """Stands between a cab's class and the engine."""
 
     _state: State
-    _taken: list[Action]
     training = False  # pyright: ignore[reportAssignmentType, reportIncompatibleMethodOverride]
 
     def __init_subclass__(cls) -> None:
@@ -97,8 +127,7 @@ class _Asked(BaseCab):
         return self._state
 
     def act(self, action: Action) -> float:
-        self._taken.append(ACTIONS[action])
-        return Unknown("its reward")  # pyright: ignore[reportReturnType]
+        raise _Acted(ACTIONS[action])
 
     def remember(self, state: State, action: Action, reward: float) -> None:
         pass
@@ -110,20 +139,19 @@ class _Remembered:
     def __init__(self, name: str, only_counts: bool) -> None:
         self._what, self._only_counts = f"what it remembers in .{name}", only_counts
 
-    def __get__(self, *_: Any) -> Unknown:
+    def __get__(self, *_: Any) -> Tally:
         if self._only_counts:
-            return Unknown(self._what)
+            return Tally(self._what)
         raise CannotAsk(self._what)
 
 
 class _Copy:
-    def __init__(self, cab: Any) -> None:
+    def __init__(self, cab: Any, memory: Memory) -> None:
         self._draws = draws = EveryDraw()
-        model = Unknown("the running model")
-        vars(model).update(random=draws, settings=cab.model.settings, seed=cab.model.seed, training=False, built=False)
-        uses = [_uses(each.__code__) for each in _methods(cab) + _methods(cab.learner) if _runs_in_tests(each)]
-        self._changing = frozenset().union(*(assigned for assigned, _ in uses))
-        read = self._changing & frozenset().union(*(read for _, read in uses))
+        self._memory, self._changing, read = memory, memory.changing, memory.changing & memory.read
+        known: dict[str, Any] = dict.fromkeys(memory.written - memory.read, Tally("the running model"))
+        known.update(random=draws, settings=cab.model.settings, seed=cab.model.seed, training=False, built=False)
+        model = UnknownModel(**known)
         self._cab: Any = object.__new__(_with_memory_hidden((type(cab), _Asked), self._changing, read))
         memo = {id(part): part for part in (cab.rules, cab.rulebook, cab.planner, cab.q_table._rows)}
         memo |= {id(cab): self._cab, id(cab.model): model, id(cab.model.random): draws}
@@ -137,11 +165,11 @@ class _Copy:
         vars(learner).update(draw_chance=draws.random, pick_one=draws.choice, draw_below=draws.randrange)
         self._attributes = vars(self._cab), vars(learner)
 
-    def answers(self) -> NDArray[np.bool_]:
+    def answers(self, states: Sequence[State]) -> NDArray[np.bool_]:
         table, own = self._cab.q_table, vars(self._cab)
         possible = np.zeros((table.layers, len(STATES), len(ACTIONS)), bool)
         for layer, cells in enumerate(possible):
-            for state in STATES:
+            for state in states:
                 own["_state"] = state.with_deadline(layer) if table.has_deadline else state
                 for action in self._draws.outcomes(self._step):
                     cells[state.number, action] = True
@@ -151,54 +179,22 @@ class _Copy:
         for name in self._changing:
             for attributes in self._attributes:
                 attributes.pop(name, None)
-        taken = self._attributes[0]["_taken"] = []
-        self._cab.step()
-        return taken[0] if taken else Action.NONE
+        try:
+            self._cab.step()
+        except _Acted as acted:
+            return acted.args[0]
+        return Action.NONE
 
-    def memory(self) -> str:
-        machinery = tuple(f"{_PACKAGE}.{folder}" for folder in ("engine", "model", "agents"))
-        kept = [{name: each[name] for name in each.keys() - self._changing} for each in self._attributes]
-        classes = [type(each).__bases__[0] for each in (self._cab, self._cab.learner)]
-        return fingerprint([sorted(each.items()) for each in kept], classes, by_name=machinery)
+    def digest(self) -> str:
+        """Of the data that the decision may read."""
+        ignored = self._changing | {"_state", "rules", "planner"} | (self._memory.written - self._memory.read)
+        values = [each[name] for each in self._attributes for name in sorted(each.keys() - ignored)]
+        values += self._memory.outer_values(only_read=True)
+        data = [each for each in values if not (isinstance(each, _NOT_DATA) or inspect.isroutine(each))]
+        return fingerprint(data, by_name=(f"{PACKAGE}.engine", f"{PACKAGE}.model", f"{PACKAGE}.agents"))
 
 
 @functools.lru_cache(32)
 def _with_memory_hidden(bases: tuple[type, ...], changing: frozenset[str], read: frozenset[str]) -> type:
     plain = (name for name in changing if not inspect.isdatadescriptor(getattr(bases[0], name, None)))
     return type(bases[0].__name__, bases, {name: _Remembered(name, name not in read) for name in plain})
-
-
-def _methods(instance: Any) -> list[Any]:
-    """Of its class and its own, but for the verbs."""
-    classes = [
-        cls for cls in type(instance).__mro__ if not cls.__module__.startswith((f"{_PACKAGE}.agents.base", "mesa"))
-    ]
-    members = [member for holder in (instance, *classes) for member in vars(holder).values()]
-    functions = (getattr(each, "fget", each) if isinstance(each, property) else each for each in members)
-    return [each for each in functions if inspect.isfunction(each) or inspect.ismethod(each)]
-
-
-def _runs_in_tests(function: Any) -> bool:
-    return function.__name__ not in _ONLY_IN_TRAINING
-
-
-@functools.lru_cache(256)
-def _uses(code: CodeType) -> tuple[set[str], set[str]]:
-    """The attributes that it assigns, and those that it reads other than for `+=` and the like."""
-    steps = [step for inner in code_within(code) for step in dis.get_instructions(inner)]
-    assigned = {step.argval for step in steps if step.opname == "STORE_ATTR"}
-    loads = (step for before, step in itertools.pairwise(steps) if before.opname != "COPY")
-    return assigned, {step.argval for step in loads if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
-
-
-def _reaches_the_model(function: FunctionType) -> bool:
-    return any(isinstance(getattr(each, "__self__", each), mesa.Model | mesa.Agent) for each in _named_by(function))
-
-
-def _named_by(function: FunctionType) -> Iterator[Any]:
-    if is_users(function) and _runs_in_tests(function):
-        names = {name for code in code_within(function.__code__) for name in code.co_names}
-        yield from (value for name, value in function.__globals__.items() if name in names)
-        for cell in function.__closure__ or ():
-            with contextlib.suppress(ValueError):  # not yet assigned
-                yield cell.cell_contents

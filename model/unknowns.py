@@ -32,6 +32,30 @@ class Unknown:
         self._refuse()
 
 
+class Tally(Unknown):
+    """A counter or a log that the decision adds to and never reads."""
+
+    def _ignore(self, *_: Any) -> None:
+        pass
+
+    def _part(self, *_: Any) -> "Tally":
+        return self
+
+    __setitem__ = _ignore
+    __getitem__ = __call__ = __getattr__ = _part  # pyright: ignore[reportAssignmentType]
+    __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __or__ = __and__ = __xor__ = _part  # pyright: ignore
+
+
+class UnknownModel(Unknown):
+    """It has only the attributes that it is given, and keeps nothing that is set on it."""
+
+    def __init__(self, **known: Any) -> None:
+        vars(self).update(known, _what="the running model")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        pass
+
+
 class EveryDraw(Unknown):
     """In place of `self.random`. `outcomes` calls a function once for each way that its draws can fall."""
 
@@ -68,14 +92,17 @@ class EveryDraw(Unknown):
         return self.randrange(least, most + 1)
 
     def random(self) -> "Fraction":
-        return Fraction(self)
+        return Fraction(self, 0.0, 1.0)
+
+    def uniform(self, a: float, b: float) -> "Fraction | float":
+        return a if a == b else Fraction(self, min(a, b), max(a, b))
 
 
 class Fraction(Unknown):
-    """A random number from 0 to 1, of which only its comparisons so far are settled."""
+    """A random number between two bounds, of which only its comparisons so far are settled."""
 
-    def __init__(self, draws: EveryDraw) -> None:
-        self._what, self._draws, self._low, self._high = "arithmetic on a random number", draws, 0.0, 1.0
+    def __init__(self, draws: EveryDraw, low: float, high: float) -> None:
+        self._what, self._draws, self._low, self._high = "arithmetic on a random number", draws, low, high
 
     def __lt__(self, bound: float) -> bool:  # pyright: ignore[reportIncompatibleMethodOverride]
         if self._low < bound < self._high:
