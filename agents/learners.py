@@ -10,6 +10,9 @@ class Learner(BaseLearner):
     def prepare(self) -> None:
         """Called once, before the first trial."""
 
+    def start_trial(self) -> None:
+        """Called as each trial or episode begins, in training and in tests."""
+
     def choose(self, state: State) -> Action:
         """Epsilon-greedy: explore with probability epsilon, else take the best action. Ties are broken at random."""
         self.explored = self.draw_chance() < self.epsilon

@@ -1,19 +1,25 @@
 """What the city and the taxi share as Mesa models: a seed, fixed settings, and a backend."""
 
 import secrets
+from collections.abc import Iterable
 from typing import Any, ClassVar, NoReturn
 
 import mesa
 import numpy as np
 
+from ..agents.base.learner import LEARNING_SETTINGS
 from ..agents.tabulation import Ledger
+from ..agents.usage import is_used
 from ..engine import trials
 from ..engine.compiler import Backend, Compilable, Obstacle
 from ..engine.errors import SmartcabError
 from ..engine.shared_random import SharedRandom
 from ..engine.streams import new_stream
 from . import mesa_internals
+from .class_values import ClassValues
 from .settings.declarations import SEEDS, LearningSettings
+
+_AGENTS_OWN = {"q_table": "policy", "policy": "policy", "rulebook": "rules"}  # with the setting to pass
 
 
 def choose_seed(rng: Any, run_seed: Any) -> Any:
@@ -38,11 +44,15 @@ class BaseModel(Compilable, mesa.Model):
 
     built = False
     _fixed: ClassVar[dict[str, str]] = {}
+    _agent: Any  # the one that learns
+    _policy_given: Any = None
 
     def __init__(self, settings: LearningSettings, owners: tuple[type, ...]) -> None:
         self._clock = trials.Clock()
         self.seed: int = settings.run_seed  # pyright: ignore[reportAttributeAccessIssue]
+        has_own_step = "step" in vars(self)
         super().__init__(rng=self.seed)
+        self._usual_step = None if has_own_step else self.step  # Mesa's wrapper around the class's
         self.settings: Any = settings
         self.random = self.agents.random = SharedRandom(self.seed)
         self._engine_rng = engine_rng(self.seed)
@@ -60,7 +70,36 @@ class BaseModel(Compilable, mesa.Model):
             if not isinstance(getattr(type(self), name, None), property) and hasattr(self, name):
                 self._refuse_to_change(name, name, getattr(self, name), getattr(self.settings, name))
         vars(self)["_fixed"] = fixed
-        self._insist_on_compiling()
+        for name in LEARNING_SETTINGS:
+            member = getattr(type(self._agent), name, None)
+            if name in vars(self._agent) or not (member is None or hasattr(member, "__get__")):  # a value, not code
+                self._refuse_unread(self._agent, name, name)
+        self._class_values = ClassValues(self._read_once())
+        if not self._constructor_goes_on():
+            self._insist_on_compiling()
+
+    def _constructor_goes_on(self) -> bool:
+        """Whether more may be set up before the first tick, which will then check the backend."""
+        return False
+
+    def _read_once(self) -> dict[type, Iterable[str]]:
+        """By class, the names that count only while the model is being built."""
+        agent = self._agent
+        unset = [name for name in LEARNING_SETTINGS if not hasattr(agent, name)]
+        return {type(self): (*self._fixed, "step"), type(agent): (*agent.PARTS, "rulebook", *unset)}
+
+    def _code_holders(self) -> list[Any]:
+        """The objects and classes that may have code of the user's."""
+        return [self, self._agent, self._agent.learner]
+
+    def _refuse_unread(self, holder: Any, name: str, setting: str) -> None:
+        """An attribute that looks like a setting, and that only the user's own code could give a meaning."""
+        if not is_used(name, holder, self._code_holders()):
+            advice = f": pass {setting}=... to the model's constructor" if self._takes(setting) else ""
+            raise SmartcabError(f"{type(holder).__name__}.{name} would have no effect, as nothing reads it{advice}.")
+
+    def _takes(self, setting: str) -> bool:
+        return setting == "policy" or setting in self.settings.declared()
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self._fixed:
@@ -68,6 +107,11 @@ class BaseModel(Compilable, mesa.Model):
             self._refuse_to_change(name, self._fixed[name], value, held)
             if isinstance(getattr(type(self), name, None), property):
                 return
+        elif name in _AGENTS_OWN and self._fixed and not hasattr(self, name):
+            # A subclass may keep the policy that it was given, or another name for the agent's own part.
+            is_alias = value is getattr(self._agent, name, None) or value is self._policy_given
+            if not is_alias:
+                self._refuse_unread(self, name, _AGENTS_OWN[name])
         super().__setattr__(name, value)
 
     def _refuse_to_change(self, name: str, setting: str, value: Any, held: Any) -> None:

@@ -1,5 +1,6 @@
 """The city: its agents on their grid, and one trip at a time."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from mesa.discrete_space import OrthogonalVonNeumannGrid
@@ -33,7 +34,13 @@ def check_world(settings: Settings) -> None:
 class CityModel(BaseModel):
     """Takes any of `Settings` as keywords. `policy` is a Q-table for the cab to start from; it is copied."""
 
-    FIXED: ClassVar = BaseModel.FIXED | {"cab": "cab_class", "dummies": "num_dummies", "lights": "light_class"}
+    FIXED: ClassVar = BaseModel.FIXED | {
+        "cab": "cab_class",
+        "dummies": "num_dummies",
+        "lights": "light_class",
+        "dummy_rulebook": "dummy_rules",
+        "cab_parts": "",
+    }
 
     settings: Settings
 
@@ -50,12 +57,15 @@ class CityModel(BaseModel):
         self._streets = Streets(chosen, self._engine_rng, self.random, self._backend)
         self.cab_parts = {name: components.instance_for(chosen, name) for name in ("rules", "planner", "learner")}
         self.cab_parts["q_table"] = self._new_q_table(policy)
-        self.lights = self._populate("light_class", chosen.width * chosen.height)
+        self.lights = self._populate(components.class_for(chosen, "light_class"), chosen.width * chosen.height)
         self.cab: Smartcab = user_classes.create_agents(components.class_for(chosen, "cab_class"), self, 1)[0]
+        self._agent, self._policy_given = self.cab, policy
+        dummy_class = components.class_for(chosen, "dummy_class")
+        user_classes.check_methods(self, dummy_class)
         user_classes.adopt_parts(self, policy)
         self._tables = Tables(self)
         self.dummy_rulebook = self._tables.dummy_rulebook
-        self.dummies = self._populate("dummy_class", chosen.num_dummies)
+        self.dummies = self._populate(dummy_class, chosen.num_dummies)
         self._lights, self._dummies = tuple(self._streets.lights), tuple(self._streets.dummies)
         user_classes.check_dummy_rules(self)
 
@@ -84,6 +94,7 @@ class CityModel(BaseModel):
 
     def take_up_changes(self) -> None:
         """Ask the rules and the planner again, if they have been patched."""
+        self._class_values.refuse_changes()
         self._tables.ask_again(everything=False)
 
     def scene(self) -> Scene:
@@ -101,6 +112,7 @@ class CityModel(BaseModel):
         for dummy in self._dummies:
             dummy.start_trial()
         cab.start_trial()
+        cab.learner.start_trial()
 
     def move_traffic(self) -> None:
         """End the cab's turn. The dummies move, one at a time in a fixed order; then the lights."""
@@ -139,10 +151,23 @@ class CityModel(BaseModel):
                 found[name] = obstacle
         return found
 
-    def _populate(self, setting: str, count: int) -> Population:
-        return Population(
-            user_classes.create_agents(components.class_for(self.settings, setting), self, count), random=self.random
-        )
+    def _populate(self, cls: type, count: int) -> Population:
+        return Population(user_classes.create_agents(cls, self, count), random=self.random)
+
+    @staticmethod
+    def _hooks() -> dict[type, dict[str, str]]:
+        return {CityModel: {"start_trip": "start_trial begin_trip", "move_traffic": ""}}
+
+    def _code_holders(self) -> list[Any]:
+        return [*super()._code_holders(), type(self.cab.rules), type(self.cab.planner), *self._traffic_classes()]
+
+    def _read_once(self) -> dict[type, Iterable[str]]:
+        names = super()._read_once() | {cls: cls.READOUTS for cls in self._traffic_classes()}
+        names[type(self.cab)] = (*names[type(self.cab)], *self.cab.READOUTS)
+        return names
+
+    def _traffic_classes(self) -> list[Any]:
+        return [type(agent) for agent in self._lights[:1] + self._dummies[:1]]
 
     def _new_q_table(self, policy: QTable | None) -> QTable:
         longest = max(self._streets.longest_deadline, policy.layers - 1 if policy else 0)
@@ -155,6 +180,7 @@ class CityModel(BaseModel):
 
 def _run_the_cab(model: CityModel) -> None:
     model.cab.start_trial()
+    model.cab.learner.start_trial()
     model.cab.step()
     model.cab.advance()
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..agents.mistakes import is_users
 from ..engine import jit, trials
-from ..engine.compiler import Obstacle, python_only
+from ..engine.compiler import python_only
 from ..engine.errors import SmartcabError
 from . import mesa_internals
 from .base import BaseModel
@@ -24,7 +25,6 @@ _TRIAL_COUNTS = Whole(0, 2**63 - 1)
 class TrialModel(BaseModel):
     """A subclass says how a trial starts, what a tick is, and what to log. The taxi's trials are its episodes."""
 
-    _agent: Any  # the one that learns
     _rates: trials.Rates
 
     def _start_trial(self) -> None:
@@ -44,7 +44,7 @@ class TrialModel(BaseModel):
 
     def _plan_trials(self, epsilons: Any, alphas: Any, test_trials: int) -> None:
         self._progress = trials.new_progress(epsilons, alphas, test_trials)
-        self._ticks_at_once, self._steps_timed, self._check_is_due = 1, 0, False
+        self._ticks_at_once, self._steps_timed, self._check_is_due = 1, 0, True
         self.seconds = 0.0  # spent in trials
         self.running = not self.complete
         self._backend.speed_up(self, "_run", many_ticks=True)
@@ -162,18 +162,24 @@ class TrialModel(BaseModel):
         if not self._clock.running:
             self._ask_again(everything=True)
 
-    def _why_stepwise(self) -> Obstacle | str | None:
+    def _why_stepwise(self) -> str | None:
         """Why `run_model()` has to go through `step()`, if it has."""
-        raise NotImplementedError
+        if self.step != self._usual_step:
+            return "it has been given another step"
+        return "it has scheduled events" if mesa_internals.has_events(self) else None
 
     def _look_for_changes(self, thoroughly: bool = False) -> None:
         """Called before each step and each slice, to take up a change or refuse it."""
         if thoroughly or self._check_is_due or self._clock.steps % _STEPS_BETWEEN_SPOT_CHECKS == 0:
-            self._check_is_due = False
             self._ask_again(everything=False)
             self._insist_on_compiling()
+            self._check_is_due = False
+
+    def _constructor_goes_on(self) -> bool:
+        return any(is_users(vars(cls).get("__init__")) for cls in type(self).__mro__)
 
     def _ask_again(self, everything: bool) -> None:
+        self._class_values.refuse_changes()
         self._ledger.ask_again(everything)
 
     def _take_less(self) -> bool:

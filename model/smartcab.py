@@ -8,7 +8,6 @@ import pandas as pd
 from ..agents import QTable
 from ..engine import tick_records, trips
 from ..engine.compiler import Obstacle
-from . import mesa_internals
 from .choices import Choices, ask_the_cab
 from .city import CityModel
 from .collector import OUTCOME_COLUMNS, SmartcabCollector, TrialTable
@@ -30,7 +29,7 @@ class SmartcabModel(CityModel, TrialModel):
         super().__init__(rng=rng, policy=policy, **kwargs)
 
     def _plan(self) -> None:
-        self._agent, streets, table = self.cab, self._streets, self.cab.q_table
+        streets, table = self._streets, self.cab.q_table
         with self._ledger:
             self._plan_trials(*self.plan(self.settings, self.cab.learner.learns), self.settings.test_trials)
         self._backend.speed_up(self, "_finish_tick")
@@ -150,7 +149,7 @@ class SmartcabModel(CityModel, TrialModel):
             return f"{type(self).step.__qualname__} takes the place of its step"
         if not isinstance(self.datacollector, SmartcabCollector):
             return "a datacollector of your own is fed at each step"
-        return "it has scheduled events" if mesa_internals.has_events(self) else None
+        return super()._why_stepwise()
 
     def _obstacles(self) -> dict[str, Obstacle | str]:
         in_loop = self._backend.why_not_compiling or self._backend.obstacle_to(type(self)._run_trial, self)

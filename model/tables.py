@@ -12,7 +12,7 @@ from ..agents.mistakes import mistake_in
 from ..agents.rulebook import Rulebook
 from ..agents.tabulation import Ledger, ask
 from ..engine import trips
-from ..engine.compiler import Watch
+from ..engine.compiler import Compilable, Watch
 from ..engine.errors import SmartcabError
 from .settings.components import instance_for
 from .settings.declarations import Settings
@@ -77,7 +77,7 @@ class Tables:
             return None
         model, earlier = self._model, self.dummy_rulebook
         self._fill(copy.copy(self._cab.planner))  # another model may have prepared it for another city
-        model.dummy_rulebook = self.dummy_rulebook
+        Compilable.__setattr__(model, "dummy_rulebook", self.dummy_rulebook)  # the model refuses that to others
         for dummy in model._dummies if self.dummy_rulebook is not earlier else ():
             if dummy.rules is earlier:
                 dummy.rules = self.dummy_rulebook

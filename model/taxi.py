@@ -9,13 +9,13 @@ from mesa import DataCollector
 from numpy.typing import NDArray
 
 from ..agents import Learner, QLearner, Taxi
+from ..agents.hooks import check_hooks
 from ..agents.learning.dyna_q import DynaQLearner, Memory
 from ..agents.learning.values import ActionValues
 from ..engine import decisions, episodes
 from ..engine.compiler import Obstacle
 from ..engine.errors import SmartcabError
 from ..engine.trials import Progress
-from . import mesa_internals
 from .base import BaseModel, choose_seed
 from .rates import plan_rates
 from .run_loop import TrialModel
@@ -69,14 +69,21 @@ class TaxiModel(TrialModel):
             _take_over(TaxiPolicy(q_table.values, q_table.visits, self._memory), policy)
         learner = DynaQLearner(Memory(self._memory), chosen.replays) if chosen.replays else QLearner()
         self.taxi = self._agent = Taxi(self, self._episode, learner, q_table)
+        self._check_methods()
         learner.attach(self.taxi, q_table, self._rates)
         learner.prepare()
-        self.datacollector = DataCollector(
+        self.datacollector = self._usual_collector = DataCollector(
             {name: [self._report, [name]] for name in ("episode", "episode_steps", "episode_return", *JUDGED)}
         )
         self.datacollector.tables["episodes"] = self._table = _EpisodeTable(self._episode, self._progress)
         self._row: dict[str, Any] = {}
         self._finish_building()
+
+    def _check_methods(self) -> None:
+        holders = self._code_holders()
+        for cls in (Taxi, type(self.taxi.learner)):
+            check_hooks(cls, holders)
+        check_hooks(type(self), holders, {TaxiModel: {"step": "start_trial start_trip start_episode"}})
 
     @staticmethod
     def plan(settings: TaxiSettings) -> tuple[Any, Any]:
@@ -86,6 +93,7 @@ class TaxiModel(TrialModel):
     def _start_trial(self) -> None:
         self._count_step()
         episodes.start_episode(self._episode)
+        self.taxi.learner.start_trial()
 
     def _tick(self) -> bool:
         self.taxi.step()
@@ -138,6 +146,8 @@ class TaxiModel(TrialModel):
 
     def move(self) -> tuple[Move, bool]:
         """One step of training, and whether it was an exploration."""
+        if self._check_is_due:
+            self._look_for_changes()
         self._advance(self.total_episodes, 1, stepped=False)
         episode = self._episode
         move = Move(episode.origin, episode.action, episode.reward, episode.state, episode.delivered)
@@ -159,7 +169,9 @@ class TaxiModel(TrialModel):
     def _why_stepwise(self) -> str | None:
         if type(self).step is not _OWN_STEP:
             return f"{type(self).step.__qualname__} takes the place of its step"
-        return "it has scheduled events" if mesa_internals.has_events(self) else None
+        if self.datacollector is not self._usual_collector:
+            return "a datacollector of your own is fed at each step"
+        return super()._why_stepwise()
 
     def _obstacles(self) -> dict[str, Obstacle | str]:
         found: dict[str, Obstacle | str] = {}

@@ -20,7 +20,7 @@ def create_agents(cls: Any, model: "CityModel", count: int) -> list[Any]:
     """Of a subclass of one of the city's agents."""
     if hasattr(cls, "__dataclass_fields__") and (cls.__hash__ is not object.__hash__ or _is_generated(cls.__init__)):
         raise mistake_in(cls, "cannot be a @dataclass: Mesa builds an agent from its model, and tells agents apart")
-    check_hooks(cls)
+    cls.check_readouts()  # again, for what has been assigned to the class since it was written
     try:
         inspect.signature(cls.__init__).bind(None, model)
     except TypeError:
@@ -35,12 +35,20 @@ def _is_generated(function: Any) -> bool:
     return function.__code__.co_filename == "<string>" and "__create_fn__" in function.__code__.co_qualname
 
 
+def check_methods(model: "CityModel", dummy_class: type) -> None:
+    """Together, since one class may call another's."""
+    cab = model.cab
+    classes = [*map(type, (model._streets.lights[0], cab, cab.rules, cab.planner, cab.learner)), dummy_class]
+    for cls in classes:
+        check_hooks(cls, [model, *classes])
+    check_hooks(type(model), classes, model._hooks())
+
+
 def adopt_parts(model: "CityModel", policy: QTable | None) -> None:
     """Give the cab a learner of its own, and check its parts against the settings."""
     cab, settings = model.cab, model.settings
     for name in ("rules", "planner", "learner"):
         own, given = getattr(cab, name), model.cab_parts[name]
-        check_hooks(type(own))
         same = (
             rulebook_of(own).agrees_with(rulebook_of(given))
             if name == "rules" and own is not given
@@ -48,6 +56,8 @@ def adopt_parts(model: "CityModel", policy: QTable | None) -> None:
         )
         if not same and settings.was_chosen(name):
             raise mistake_in(type(cab), f"has its own {name}, so the {name} setting would have no effect")
+    if hasattr(type(cab), "rulebook"):
+        raise mistake_in(type(cab), "cannot have its own rulebook, which is made from its rules: give it those")
     if cab.q_table is not model.cab_parts["q_table"]:
         if settings.was_chosen("features") and cab.q_table.features != model.cab_parts["q_table"].features:
             raise mistake_in(type(cab), "has its own q_table, so the features setting would have no effect")
@@ -83,6 +93,8 @@ def _fresh_copy(learner: Learner) -> Learner:
 
 
 def check_dummy_rules(model: "CityModel") -> None:
+    if (rules := model._tables._dummy_rules) is not None:
+        check_hooks(type(rules), model._code_holders())
     ignored = model.dummies and not any(dummy.rules is model.dummy_rulebook for dummy in model._dummies)
     if ignored and model.settings.was_chosen("dummy_rules"):
         raise mistake_in(type(model._dummies[0]), "has its own rules, so the dummy_rules setting would have no effect")

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import mesa
 import nbformat
 import numpy as np
 import pytest
@@ -282,3 +283,132 @@ def test_a_class_with_its_own_part_and_a_setting_for_it_is_refused():
     assert SmartcabModel(cab_class=strict, rules=copy.copy(strict.rules)).cab.rules is strict.rules
     with pytest.raises(SmartcabError, match="dummy_rules setting would have no effect"):
         SmartcabModel(dummy_class=type("Own", (DummyCar,), {"rules": USRules()}), dummy_rules="classic")
+
+
+def test_a_period_given_to_a_class_before_building_takes_effect(monkeypatch):
+    stock, expected = finished(**SHORT), finished(**SHORT, light_class=type("Slow", (TrafficLight,), {"period": 9}))
+    later = type("Later", (TrafficLight,), {})
+    later.period = 9
+    assert_same_study(finished(**SHORT, light_class=later), expected)
+    monkeypatch.setattr(TrafficLight, "period", 9)
+    assert_same_study(finished(**SHORT), expected)
+    monkeypatch.undo()
+    assert_same_study(finished(**SHORT), stock)
+    assert not stock.trials.equals(expected.trials)
+    later.is_green = True
+    with pytest.raises(SmartcabError, match="Later cannot redefine is_green"):
+        SmartcabModel(light_class=later)
+
+
+@pytest.mark.parametrize("run", ["step", "run_model"])
+@pytest.mark.parametrize(
+    ("setting", "base", "name", "value"),
+    [
+        ("light_class", TrafficLight, "period", 9),
+        ("dummy_class", DummyCar, "intent", Action.LEFT),
+        ("cab_class", Smartcab, "planner", AxisPlanner()),
+        ("cab_class", Smartcab, "deadline", 99),
+        ("cab_class", Smartcab, "epsilon", 0),
+    ],
+)
+def test_a_value_given_to_a_class_too_late_is_refused(setting, base, name, value, run):
+    mine = type("Mine", (base,), {})
+    model = SmartcabModel(rng=1, **SHORT, **{setting: mine})
+    setattr(mine, name, value)
+    with pytest.raises(SmartcabError, match=f"Mine had its {name} changed after this model was built"):
+        getattr(model, run)()
+
+
+@pytest.mark.parametrize("base", [SmartcabModel, TaxiModel])
+@pytest.mark.parametrize(("name", "value"), [("gamma", 0.3), ("step", lambda self: None)])
+def test_a_value_given_to_a_model_s_class_too_late_is_refused(base, name, value):
+    model = type("Mine", (base,), {})(rng=1)
+    setattr(type(model), name, value)
+    with pytest.raises(SmartcabError, match=f"Mine had its {name} changed"):
+        model.run_model()
+
+
+def test_a_copy_of_a_model_whose_class_has_a_part_still_runs():
+    model = SmartcabModel(rng=1, **SHORT, cab_class=type("Own", (Smartcab,), {"planner": AxisPlanner()}))
+    twin = copy.deepcopy(model)
+    twin.run_model()
+    assert (twin.complete, twin.in_python) == (True, [])
+
+
+def test_an_assignment_that_nothing_would_read_is_refused():
+    city, taxi = SmartcabModel(rng=1), TaxiModel(rng=1)
+    for holder, names in [
+        (city, "q_table policy dummy_rulebook"),
+        (city.cab, "epsilon alpha gamma features"),
+        (taxi, "q_table"),
+        (taxi.taxi, "epsilon q_table learner"),
+    ]:
+        for name in names.split():
+            with pytest.raises(SmartcabError, match=f"{name} (would have no effect|is fixed)"):
+                setattr(holder, name, QTable())
+    city.q_table = city.cab.q_table  # only another name for it
+
+
+def test_a_cab_may_have_a_rate_only_if_something_reads_it():
+    class Idle(Smartcab):
+        alpha = 0.9
+
+    class Halving(QLearner):
+        def learn(self, state, action, reward, next_state):
+            self.q_table[state, action] = self.alpha * reward / 2  # its own alpha, not the cab's
+
+    class Lazy(Smartcab):
+        def choose_action(self, state):
+            return Action.NONE if self.random.random() < self.epsilon else Action.FORWARD
+
+    with pytest.raises(SmartcabError, match=r"Idle.alpha would have no effect, as nothing reads it: pass alpha="):
+        SmartcabModel(cab_class=Idle, learner=Halving)
+    model = SmartcabModel(rng=1, cab_class=Lazy, backend="python")
+    model.cab.epsilon = 1
+    model.step()
+    assert model.last_tick.action is Action.NONE
+
+
+@pytest.mark.parametrize(("cls", "settings"), [(SmartcabModel, SHORT), (TaxiModel, {"episodes": 3})])
+def test_a_step_or_a_datacollector_set_on_a_model_is_used_by_run_model(cls, settings):
+    model, calls = cls(rng=1, **settings), []
+    usual = model.step
+    model.step = lambda: calls.append(usual())
+    model.run_trials(2)
+    assert len(calls) == model.steps >= 2
+    model = cls(rng=1, **settings)
+    model.datacollector = mesa.DataCollector({"ticks": "ticks"})
+    model.run_trials(2)
+    assert len(model.datacollector.model_vars["ticks"]) == model.steps
+
+
+def test_a_learner_is_told_as_each_trial_or_episode_begins(monkeypatch):
+    def start_trial(self):
+        self.begun += 1
+
+    stock = finished(**SHORT)
+    monkeypatch.setattr(QLearner, "begun", 0, raising=False)
+    monkeypatch.setattr(QLearner, "start_trial", start_trial)
+    city, taxi = finished(**SHORT, backend="compiled"), TaxiModel(rng=1, episodes=3, backend="python")
+    taxi.run_model()
+    assert (city.cab.learner.begun, taxi.taxi.learner.begun) == (city.total_trials, 3)
+    assert_same_study(city, stock)
+
+
+def test_the_compiled_backend_waits_for_a_subclass_s_constructor():
+    class Risky(SmartcabModel):
+        def __init__(self, p, **settings):
+            super().__init__(rng=1, dummy_class=Runner, **SHORT, **settings)
+            if p:
+                self.p = p
+
+    class Runner(DummyCar):
+        def may_go(self, state):
+            return super().may_go(state) or self.random.random() < self.model.p
+
+    models = Risky(0.2, backend="compiled"), Risky(0.2, backend="python")
+    for model in models:
+        model.run_model()
+    assert_same_study(*models)
+    with pytest.raises(SmartcabError, match=r"the dummies cannot run, because .* reads \.p"):
+        Risky(None, backend="compiled").step()

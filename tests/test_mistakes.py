@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from smartcab.agents import DummyCar, QLearner, Smartcab
+from smartcab.model import SmartcabError, SmartcabModel, TaxiModel
+
 SOURCE = """
 from dataclasses import dataclass
 from smartcab.agents import *
@@ -68,6 +71,29 @@ class Judges(USRules):
     def judeg(self, state, action):  # rules: Did you mean judge?
         return Outcome.OK
 
+class JudgesDummies(USRules):
+    def judeg(self, state, action):  # dummy-rules: Did you mean judge?
+        return Outcome.OK
+
+class MisspeltAndShort(QLearner):
+    def lern(self, state, action, reward):  # learner: Did you mean learn?
+        pass
+
+class Resets(QLearner):
+    def reset(self):  # learner: Did you mean start_trial?
+        pass
+
+class Staged(DummyCar):
+    def step(self):
+        pass
+
+    def advance(self):  # dummy-class: Did you mean step?
+        super().advance()
+
+class StagedLight(TrafficLight):
+    def advance(self):  # light-class: Did you mean step?
+        pass
+
 class HasHelper(QLearner):
     def learn(self, state, action, reward, next_state):
         self.update(state, action, reward)
@@ -102,3 +128,54 @@ def test_it_is_reported_with_its_line(smartcab, name, line, setting, cause, back
 def test_a_helper_with_such_a_name_is_no_mistake(smartcab):
     Path("mine.py").write_text(SOURCE)
     assert smartcab("train --learner mine.py:HasHelper --train-trials 9 --test-trials 0 --no-report").code == 0
+
+
+@pytest.mark.parametrize(("base", "meant"), [(SmartcabModel, "start_trip"), (TaxiModel, "step")])
+def test_a_model_s_start_trial_is_refused(base, meant):
+    class Mine(base):
+        def start_trial(self):
+            pass
+
+    with pytest.raises(SmartcabError, match=f"Mine.start_trial would never be called. Did you mean {meant}"):
+        Mine()
+
+
+def test_a_misnamed_patch_is_refused_in_the_taxi_too(monkeypatch):
+    monkeypatch.setattr(QLearner, "update", lambda self, state, action, reward, next_state: None, raising=False)
+    for cls in (SmartcabModel, TaxiModel):
+        with pytest.raises(SmartcabError, match="Did you mean learn"):
+            cls()
+
+
+def test_a_method_that_another_class_calls_is_no_mistake():
+    class Counting(DummyCar):
+        resets = 0
+
+        def reset(self):
+            self.resets += 1
+
+    class ByName(SmartcabModel):
+        def start_trip(self):
+            super().start_trip()
+            self.dummies.do("reset")
+
+    class Caller(Smartcab):
+        def start_trial(self):
+            for dummy in self.model.dummies:
+                dummy.reset()
+
+    for model in (ByName(rng=1, dummy_class=Counting), SmartcabModel(rng=1, dummy_class=Counting, cab_class=Caller)):
+        assert set(model.dummies.get("resets")) == {1}
+    with pytest.raises(SmartcabError, match="Did you mean start_trial"):
+        SmartcabModel(dummy_class=Counting)
+
+
+def test_a_method_for_after_the_run_is_no_mistake():
+    class Telling(QLearner):
+        def learned(self):
+            return self.q_table.values.any()
+
+        def policy(self, state):
+            return self.q_table.best_actions(state)[0]
+
+    assert not SmartcabModel(rng=1, learner=Telling).cab.learner.learned()

@@ -29,8 +29,12 @@ class CityAgent(Compilable, CellAgent):
     def check_readouts(cls) -> None:
         for name in cls.READOUTS:
             owner = next(ancestor for ancestor in cls.__mro__ if name in vars(ancestor))
-            if not owner.__module__.startswith(f"{__package__}."):
+            if not (owner.__module__.startswith(f"{__package__}.") or cls._still_reports(vars(owner)[name])):
                 raise SmartcabError(f"{owner.__name__} cannot redefine {name}, which only reports on the city.")
+
+    @classmethod
+    def _still_reports(cls, member: Any) -> bool:
+        return False
 
     def __init__(self, model: Any) -> None:
         if model.built:

@@ -12,6 +12,7 @@ from ..rulebook import Rulebook
 from ..rules import RuleSet
 from ..state import ACTIONS, STATES, Action, State, state_with_code
 from .agent import Car
+from .learner import LEARNING_SETTINGS
 
 
 class BaseCab(Car):
@@ -33,10 +34,16 @@ class BaseCab(Car):
             setattr(self, name, getattr(self, name, model.cab_parts[name]))  # a subclass may bring its own
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in (*self.PARTS, "rulebook") and "model" in vars(self) and self.model.built:
+        if name in _GUARDED and "model" in vars(self) and self.model.built:
+            self._check_assignment(name)
+        super().__setattr__(name, value)
+
+    def _check_assignment(self, name: str) -> None:
+        if name not in LEARNING_SETTINGS:
             setting = {"q_table": "policy", "rulebook": "rules"}.get(name, name)
             raise SmartcabError(f"A cab's {name} is fixed when its model is built: pass {setting}=... instead.")
-        super().__setattr__(name, value)
+        if not hasattr(self, name):  # one that it has was checked already
+            self.model._refuse_unread(self, name, name)
 
     @property
     def _spot(self) -> int:
@@ -107,3 +114,6 @@ class BaseCab(Car):
         kept = self.__experience
         kept.waiting = False
         return state_with_code(kept.state), ACTIONS[kept.action], kept.reward
+
+
+_GUARDED = frozenset((*BaseCab.PARTS, "rulebook", *LEARNING_SETTINGS))

@@ -10,6 +10,7 @@ from ...engine.errors import SmartcabError
 Option = TypeVar("Option")
 
 RATES = ("epsilon", "alpha", "gamma")
+LEARNING_SETTINGS = (*RATES, "epsilon_schedule", "alpha_schedule", "initial_q", "features")
 
 
 class BaseLearner(Compilable):

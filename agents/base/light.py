@@ -1,6 +1,7 @@
 """What a traffic light can do."""
 
-from typing import Any, Final
+from numbers import Real
+from typing import Any, ClassVar, Final
 
 from ...engine import traffic
 from ...engine.errors import SmartcabError
@@ -12,20 +13,33 @@ class BaseLight(CityAgent):
     READOUTS = (*CityAgent.READOUTS, "period", "is_green")
 
     __junction: Final[int]
-    _class_period: Any = None
+    _class_periods: ClassVar[tuple[tuple[property, Any], ...]] = ()  # each number, by the property in its place
 
-    def __init_subclass__(cls) -> None:
-        """Let a class say `period = 10`."""
-        if isinstance(period := vars(cls).get("period"), int):
-            cls._class_period = period
-            delattr(cls, "period")
-        super().__init_subclass__()
+    @classmethod
+    def check_readouts(cls) -> None:
+        """Let a class say `period = 10`, in its body or later. The number gives way to a copy of the property."""
+        for owner in cls.__mro__:
+            if isinstance(ticks := vars(owner).get("period"), Real) and issubclass(owner, BaseLight):
+                stand_in = property(BaseLight.period.fget, BaseLight.period.fset)
+                owner._class_periods = (*vars(owner).get("_class_periods", ()), (stand_in, ticks))
+                owner.period = stand_in  # pyright: ignore[reportAttributeAccessIssue]
+        super().check_readouts()
+
+    @classmethod
+    def _still_reports(cls, member: Any) -> bool:
+        return cls._period_behind(member) is not None
+
+    @classmethod
+    def _period_behind(cls, member: Any) -> Any:
+        pairs = (pair for owner in cls.__mro__ for pair in vars(owner).get("_class_periods", ()))
+        return next((ticks for stand_in, ticks in pairs if stand_in is member), None)
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)
         self.__junction = self._streets.register(self._streets.lights, self)
-        if self._class_period is not None:
-            self.period = self._class_period
+        cls = type(self)
+        if cls.period is not BaseLight.period:
+            self.period = cls._period_behind(cls.period)
 
     @property
     def junction(self) -> int:
