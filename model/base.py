@@ -44,6 +44,7 @@ class BaseModel(Compilable, mesa.Model):
 
     built = False
     _fixed: ClassVar[dict[str, str]] = {}
+    _guarded: ClassVar[frozenset[str]] = frozenset()
     _agent: Any  # the one that learns
     _policy_given: Any = None
 
@@ -69,7 +70,7 @@ class BaseModel(Compilable, mesa.Model):
         for name in self.settings.declared().keys() - self.FIXED.keys():
             if not isinstance(getattr(type(self), name, None), property) and hasattr(self, name):
                 self._refuse_to_change(name, name, getattr(self, name), getattr(self.settings, name))
-        vars(self)["_fixed"] = fixed
+        vars(self).update(_fixed=fixed, _guarded=frozenset(fixed | _AGENTS_OWN))
         for name in LEARNING_SETTINGS:
             member = getattr(type(self._agent), name, None)
             if name in vars(self._agent) or not (member is None or hasattr(member, "__get__")):  # a value, not code
@@ -102,17 +103,20 @@ class BaseModel(Compilable, mesa.Model):
         return setting == "policy" or setting in self.settings.declared()
 
     def __setattr__(self, name: str, value: Any) -> None:
+        # One test alone for most names: Mesa assigns `steps` at each step.
+        if name not in self._guarded or self._may_assign(name, value):
+            super().__setattr__(name, value)
+
+    def _may_assign(self, name: str, value: Any) -> bool:
+        """Refuses a change. False if there is nothing to assign."""
         if name in self._fixed:
             held = getattr(self, name) if hasattr(self, name) else getattr(self.settings, name)
             self._refuse_to_change(name, self._fixed[name], value, held)
-            if isinstance(getattr(type(self), name, None), property):
-                return
-        elif name in _AGENTS_OWN and self._fixed and not hasattr(self, name):
-            # A subclass may keep the policy that it was given, or another name for the agent's own part.
-            is_alias = value is getattr(self._agent, name, None) or value is self._policy_given
-            if not is_alias:
-                self._refuse_unread(self, name, _AGENTS_OWN[name])
-        super().__setattr__(name, value)
+            return not isinstance(getattr(type(self), name, None), property)
+        # A subclass may keep the policy that it was given, or another name for the agent's own part.
+        if not (hasattr(self, name) or value is getattr(self._agent, name, None) or value is self._policy_given):
+            self._refuse_unread(self, name, _AGENTS_OWN[name])
+        return True
 
     def _refuse_to_change(self, name: str, setting: str, value: Any, held: Any) -> None:
         if not (

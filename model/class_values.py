@@ -1,5 +1,6 @@
 """What a model reads from its classes only once, as it is built."""
 
+import operator
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,7 +23,10 @@ class ClassValues:
         self._values = self._read()
 
     def refuse_changes(self) -> None:
-        for (cls, name), then, now in zip(self._places, self._values, self._read(), strict=True):
+        values = self._read()
+        if all(map(operator.is_, values, self._values)):
+            return
+        for (cls, name), then, now in zip(self._places, self._values, values, strict=True):
             if now is not then and not (isinstance(now, str | int | float) and now == then):
                 raise mistake_in(
                     cls, f"had its {name} changed after this model was built, too late to take effect: build another"
