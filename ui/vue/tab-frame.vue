@@ -11,7 +11,7 @@
       <run-controls v-if="fixed" :name="name" :status="status" :fixed="fixed" :send="send" @watch="watch"></run-controls>
       <template v-if="fixed">
         <div v-if="status.work" class="toolbar player">
-          <button class="wide" @click="$event.detail > 1 || (cancelling = true)">{{ cancelling ? status.work.stopping : "Cancel" }}</button>
+          <button :class="{ wide: !cancelling }" @click="$event.detail > 1 || (cancelling = true)">{{ cancelling ? status.work.stopping : "Cancel" }}</button>
           <progress :value="status.work.done" :max="status.work.of"></progress>
           <span v-if="slow && $root.connectionStatus === 'connected'" class="muted" role="status" data-test="slow">{{ status.work.slow }}</span>
           <span class="phase" data-test="work">{{ status.work.words }}</span>
