@@ -34,6 +34,7 @@ module.exports = {
       clearTimeout(this.slowTimer);
       this.slow = false;
       if (this.offline || !this.queue.length) return;
+      if (solara.debug.kernel().isDisposed) return; // the page is being left, though its timers still run
       this.slowTimer = setTimeout(() => (this.slow = true), SLOW_MS);
       this.request(this.queue[0].request);
     },
