@@ -62,7 +62,7 @@ class LiveRun:
         given, missing = cls.restore(saved, offered)
         given = cls._fewest(given)
         policy, done = cls.saved_policy(saved), len(cls.saved_log(saved))
-        obstacle = None if saved.complete else cls._obstacle(given, missing)
+        obstacle = None if saved.complete else cls._obstacle(given, missing, policy)
         if not done and saved.complete:
             run = cls.to_test(given, policy)
         elif saved.complete or obstacle:
@@ -185,11 +185,13 @@ class LiveRun:
         return given, missing
 
     @classmethod
-    def _obstacle(cls, given: dict[str, Any], missing: list[str]) -> str | None:
+    def _obstacle(cls, given: dict[str, Any], missing: list[str], policy: Any) -> str | None:
         if missing:
             return f"Name its {' and '.join(missing)} when you run smartcab serve."
         try:
             cls.check_limits(given)
+            if not components.learns(cls.declared.of(**given)):
+                cls.to_train(given, policy)  # a driver's saved table may have too few features to go on with
         except SmartcabError as error:
             return str(error)
         return None

@@ -179,6 +179,16 @@ def test_a_driver_s_file_may_hold_settings_that_a_new_run_refuses():
     assert tab.answer("reset", {})["applied"]
 
 
+def test_a_driver_s_cut_short_run_opens_though_its_table_has_too_few_features_to_go_on():
+    model = SmartcabModel(rng=1, features="waypoint,light,oncoming", train_trials=50)
+    model.run_trials(5)
+    run = Run.of(model)
+    run.settings["learner"] = "optimal"
+    tab = CityTab(Opening({}, run))
+    assert len(tab.run.trials) == 5
+    assert "cannot go on here" in tab.run.notes[-1]
+
+
 def test_a_driver_is_named_and_is_not_said_to_train():
     tab = CityTab(Opening({"run_seed": 1, "learner": "optimal", "test_trials": 2}))
     page = worked(tab)
