@@ -18,7 +18,7 @@ def notes_on_saving(policy: Policy) -> list[str]:
         return []
     if policy.choices.possible is None:
         return [_ONLY_THE_TABLE]
-    states = _states_that_differ(policy.choices.possible, greedy_choices(policy.q_table))
+    states = states_that_differ(policy.choices.possible, greedy_choices(policy.q_table))
     return [f"In {states} of {len(STATES)} states, the cab does not act as its Q-table says. {_ONLY_THE_TABLE}"]
 
 
@@ -31,7 +31,7 @@ def notes_on_reopening(policy: Policy, model: SmartcabModel) -> list[str]:
     now = None if saved is None else model.choices().possible
     if saved is None or now is None:
         return [f"It cannot be checked that this cab acts as the saved one did. {_ONLY_THE_TABLE}"]
-    if not (states := _states_that_differ(saved, now)):
+    if not (states := states_that_differ(saved, now)):
         return []
     settings = settings_of(model)
     if dropped := [name for name in own if not components.is_code(settings[name])]:
@@ -41,7 +41,7 @@ def notes_on_reopening(policy: Policy, model: SmartcabModel) -> list[str]:
     return [f"Warning: this cab acts otherwise than the saved one in {states} of {len(STATES)} states. {cause}"]
 
 
-def _states_that_differ(first: Any, second: Any) -> int:
+def states_that_differ(first: Any, second: Any) -> int:
     """Of two `Choices.possible`, at the deadlines that both have."""
     if len(first) > 1 and len(second) > 1:
         first, second = first[: len(second)], second[: len(first)]

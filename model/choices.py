@@ -21,9 +21,10 @@ from ..agents.base.cab import BaseCab
 from ..agents.base.learner import BaseLearner
 from ..agents.state import ACTIONS
 from ..engine.compiler.objects import Transparent
+from ..engine.compiler.sources import PACKAGE
 from ..engine.fingerprint import fingerprint
 from ..engine.trials import Rates
-from .contents import PACKAGE, put_back
+from .contents import put_back
 from .memory import Memory
 from .unknowns import CannotAsk, EveryDraw, Tally, Unknown, UnknownModel
 

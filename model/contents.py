@@ -16,9 +16,8 @@ import numpy as np
 
 from ..agents import State
 from ..agents.base.learner import BaseLearner
+from ..engine.compiler.sources import PACKAGE
 from .uses import ITEM
-
-PACKAGE = __name__.partition(".")[0]
 
 _MACHINERY = ("base", "state", "rulebook", "tabulation", "mistakes", "hooks", "learning.q_table", "learning.values")
 _CONSTANTS = (NoneType, Number, str, bytes, range, tuple, frozenset, Enum, State, np.generic, logging.Logger)

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 import mesa
 
 from ..agents.mistakes import is_users
-from .contents import PACKAGE, attributes_of, contents, is_behaviour, parts_at
+from ..engine.compiler.sources import PACKAGE
+from .contents import attributes_of, contents, is_behaviour, parts_at
 from .uses import Kind, Use, uses_in
 
 _NOT_CALLED_IN_TESTS = {"__init__", "prepare", "learn", "review", "explain"}

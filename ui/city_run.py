@@ -10,6 +10,7 @@ from ..analysis import Policy, Run, grade_trials
 from ..analysis.audits import greedy_choices
 from ..analysis.files.policies import Attempt, lessons_of
 from ..analysis.grades import Trials
+from ..analysis.unsaved import states_that_differ
 from ..model import Settings, SmartcabError, SmartcabModel
 from ..model.choices import Choices
 from ..model.settings import components
@@ -72,8 +73,7 @@ class LiveCityRun(LiveRun):
         now = self.model.choices().possible
         if then is None or now is None:
             return "The cab is rebuilt from its Q-table alone, so it may not act as the saved one did."
-        layers = min(len(then), len(now))
-        if differing := np.count_nonzero((then[:layers] != now[:layers]).any(axis=(0, 2))):
+        if differing := states_that_differ(then, now):
             return (
                 "The cab is rebuilt from its Q-table alone, and is not the saved one: "
                 f"it acts differently in {differing} of {len(STATES)} states."
